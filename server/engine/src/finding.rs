@@ -1,0 +1,76 @@
+//! What a check returns: findings, the places they point at, and their fixes.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::syntax::Span;
+
+/// How sure, and how bad, a finding is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    /// Worth knowing.
+    Hint,
+    /// Fails, or does harm, on the next replacement or relevant change.
+    Warning,
+    /// The real tool fails.
+    Error,
+}
+
+impl Severity {
+    /// The lower-case name used in output and configuration.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hint => "hint",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// A range of bytes in one file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Location {
+    pub path: Arc<Path>,
+    pub span: Span,
+}
+
+/// Another place that takes part in a finding.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Related {
+    pub message: String,
+    pub location: Location,
+}
+
+/// Replaces the text at `location`; an empty span inserts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub location: Location,
+    pub text: String,
+}
+
+/// Edits that belong together. They are sorted by file and offset and never overlap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fix {
+    /// For an unsafe fix, the title also says what it changes.
+    pub title: String,
+    /// A configuration that planned before plans the same after, no comment is lost, and there is one right answer.
+    pub safe: bool,
+    pub edits: Vec<Edit>,
+}
+
+/// One mistake, or one thing worth knowing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    pub rule: &'static str,
+    pub severity: Severity,
+    /// Plain text on one line; names and code stand in backticks.
+    pub message: String,
+    /// The address of the block in its own module.
+    pub address: Option<String>,
+    pub location: Location,
+    pub related: Vec<Related>,
+    /// Alternatives, the preferred one first.
+    pub fixes: Vec<Fix>,
+}

@@ -1,0 +1,7 @@
+//! The analysis behind lifecycle-ls. It is handed text and returns plain data.
+
+mod finding;
+mod syntax;
+
+pub use finding::{Edit, Finding, Fix, Location, Related, Severity};
+pub use syntax::Span;
