@@ -1,0 +1,413 @@
+//! The walk over an expression.
+
+use std::collections::BTreeMap;
+
+use smol_str::SmolStr;
+
+use super::{Error, Fields, Lookup, Pending, Scope, SequenceKind, Type, Value, functions, operators};
+use crate::syntax::Span;
+use crate::syntax::expr::{Access, Expr, ExprKind, For, Loop, Operator, Part};
+
+const MAX_NESTING: usize = 160;
+/// Going through this much of a value costs one step.
+const SIZE_PER_STEP: usize = 16;
+
+type Outcome = Result<Value, Error>;
+
+pub(super) struct Evaluator<'a> {
+    scope: &'a mut dyn Scope,
+    pub steps_left: usize,
+    nesting: usize,
+    bound: Vec<(SmolStr, Value)>,
+    taken: bool,
+    /// Counts the unknown results that may hide a failure, which is what `try` and `can` ask about.
+    doubts: usize,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn new(scope: &'a mut dyn Scope, steps_left: usize) -> Self {
+        Self { scope, steps_left, nesting: 0, bound: Vec::new(), taken: true, doubts: 0 }
+    }
+
+    pub(super) fn value(&mut self, expr: &Expr) -> Outcome {
+        let value = self.nested(|this| this.kind(expr))?;
+        self.spend(value.as_str().map_or(0, |text| text.len() / SIZE_PER_STEP))?;
+        Ok(value)
+    }
+
+    fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+        self.spend(1)?;
+        if self.nesting == MAX_NESTING {
+            return Err(Error::Undecided);
+        }
+        self.nesting += 1;
+        let result = work(self);
+        self.nesting -= 1;
+        result
+    }
+
+    fn spend(&mut self, steps: usize) -> Result<(), Error> {
+        let left = self.steps_left.checked_sub(steps);
+        self.steps_left = left.unwrap_or(0);
+        left.map(drop).ok_or(Error::Undecided)
+    }
+
+    fn spend_on(&mut self, value: &Value) -> Result<(), Error> {
+        self.spend(value.size() / SIZE_PER_STEP)
+    }
+
+    fn kind(&mut self, expr: &Expr) -> Outcome {
+        match &expr.kind {
+            ExprKind::Unparsed => Err(Error::Undecided),
+            ExprKind::Null => Ok(Value::Null),
+            ExprKind::Bool(value) => Ok(Value::Bool(*value)),
+            ExprKind::Number(number) => Ok(Value::Number(*number)),
+            ExprKind::String(text) => Ok(Value::String(text.clone())),
+            ExprKind::Template(parts) => match &parts[..] {
+                [Part::Interpolation(only)] => self.value(only),
+                _ => self.template(parts),
+            },
+            ExprKind::Tuple(items) => self.values(items).map(Value::tuple),
+            ExprKind::Object(entries) => self.object(entries),
+            ExprKind::Variable(name) => self.reference(name, &[], expr.span),
+            ExprKind::Traversal(base, steps) => match &base.kind {
+                ExprKind::Variable(name) => self.reference(name, steps, expr.span),
+                _ => self.value(base).and_then(|base| self.traverse(base, steps)),
+            },
+            ExprKind::Call { name, arguments, expand_last } => self.call(name, arguments, *expand_last, expr.span),
+            ExprKind::Parenthesised(inner) => self.value(inner),
+            ExprKind::Not(inner) => operators::not(&self.value(inner)?),
+            ExprKind::Negate(inner) => operators::binary(&Value::Number(0.0), Operator::Subtract, &self.value(inner)?),
+            ExprKind::Binary(left, operator, right) => self.binary(left, *operator, right),
+            ExprKind::Conditional(parts) => self.conditional(parts),
+            ExprKind::For(each) => self.for_expression(each),
+        }
+    }
+
+    fn values(&mut self, exprs: &[Expr]) -> Result<Vec<Value>, Error> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    fn object(&mut self, entries: &[(Expr, Expr)]) -> Outcome {
+        let mut object = Entries::default();
+        for (key, value) in entries {
+            object.add(self.value(key)?, self.value(value)?)?;
+        }
+        Ok(object.finish(|mut values| values.pop().unwrap_or(Value::Null)))
+    }
+
+    fn binary(&mut self, left: &Expr, operator: Operator, right: &Expr) -> Outcome {
+        if matches!(operator, Operator::And | Operator::Or) {
+            return operators::logical(operator, [self.value(left), self.value(right)]);
+        }
+        let (left, right) = (self.value(left)?, self.value(right)?);
+        if !left.is_known() || !right.is_known() {
+            self.doubts += 1;
+            self.spend_on(&left)?;
+            self.spend_on(&right)?;
+        }
+        operators::binary(&left, operator, &right)
+    }
+
+    fn conditional(&mut self, [condition, yes, no]: &[Expr; 3]) -> Outcome {
+        let condition = self.value(condition)?;
+        if condition.is_unknown() {
+            return Ok(Value::either(condition, self.option(yes)?, self.option(no)?));
+        }
+        let (chosen, other) = if condition.to_bool()? { (yes, no) } else { (no, yes) };
+        let chosen = self.value(chosen)?;
+        let (taken, doubts) = (std::mem::replace(&mut self.taken, false), self.doubts);
+        let other = self.value(other).unwrap_or(Value::Null);
+        (self.taken, self.doubts) = (taken, doubts);
+        if other.is_null() || chosen.is_unknown() {
+            return Ok(chosen);
+        }
+        self.spend_on(&chosen)?;
+        self.spend_on(&other)?;
+        match Type::shared_by([&chosen, &other]) {
+            Some(shared) => Ok(chosen.convert(&shared).unwrap_or(chosen)),
+            None if chosen.to_text().is_ok() || other.to_text().is_ok() => Err(Error::Invalid),
+            None => Ok(chosen),
+        }
+    }
+
+    /// Evaluates what the real tools may never evaluate, so that its failure proves nothing.
+    fn option(&mut self, expr: &Expr) -> Outcome {
+        let outcome = self.value(expr);
+        self.or_missing(outcome)
+    }
+
+    fn or_missing(&mut self, outcome: Outcome) -> Outcome {
+        if outcome == Err(Error::Invalid) {
+            self.doubts += 1;
+            return Ok(Value::missing());
+        }
+        outcome
+    }
+
+    fn reference(&mut self, root: &SmolStr, steps: &[Access], span: Span) -> Outcome {
+        if let Some((_, value)) = self.bound.iter().rev().find(|(name, _)| name == root) {
+            return self.traverse(value.clone(), steps);
+        }
+        let mut keys = Vec::new();
+        for step in steps {
+            match step {
+                Access::Attribute(name) => keys.push(Value::String(name.clone())),
+                Access::Index(key) => keys.push(self.value(key)?),
+                Access::AttributeSplat(_) | Access::FullSplat => break,
+            }
+        }
+        let (mut value, used) = self.scope.lookup(&Lookup { root, steps: &keys, span, taken: self.taken })?;
+        for key in keys.iter().skip(used) {
+            value = self.get(&value, key)?;
+        }
+        self.traverse(value, &steps[keys.len()..])
+    }
+
+    fn get(&mut self, value: &Value, key: &Value) -> Outcome {
+        if value.may_lack(key) {
+            self.doubts += 1;
+            self.spend_on(value)?;
+        }
+        value.get(key)
+    }
+
+    fn traverse(&mut self, mut value: Value, steps: &[Access]) -> Outcome {
+        for (at, step) in steps.iter().enumerate() {
+            value = match step {
+                Access::Attribute(name) => self.get(&value, &Value::String(name.clone()))?,
+                Access::Index(key) => self.value(key).and_then(|key| self.get(&value, &key))?,
+                Access::AttributeSplat(inner) => self.splat(value, inner)?,
+                Access::FullSplat => return self.splat(value, &steps[at + 1..]),
+            };
+        }
+        Ok(value)
+    }
+
+    fn splat(&mut self, value: Value, steps: &[Access]) -> Outcome {
+        if value.is_unknown() {
+            self.spend_on(&value)?;
+            let element = self.nested(|this| this.traverse(value.typical_entry(0).1, steps));
+            return Ok(Value::each(value.extent(), self.or_missing(element)?));
+        }
+        let (kind, items) = match &value {
+            Value::Null => (SequenceKind::Tuple, &[][..]),
+            Value::Sequence(SequenceKind::Tuple, items) => (SequenceKind::Tuple, &items[..]),
+            Value::Sequence(_, items) => (SequenceKind::List, &items[..]),
+            single => (SequenceKind::Tuple, std::slice::from_ref(single)),
+        };
+        let items = items.iter().map(|item| self.nested(|this| this.traverse(item.clone(), steps)));
+        Ok(Value::sequence(kind, items.collect::<Result<_, _>>()?))
+    }
+
+    fn call(&mut self, name: &str, arguments: &[Expr], expand_last: bool, span: Span) -> Outcome {
+        if !self.scope.allows_calls() {
+            return Err(Error::Call(span));
+        }
+        let name = name.strip_prefix("core::").unwrap_or(name);
+        match (name, arguments) {
+            ("try", _) if !expand_last => return self.first_that_works(arguments),
+            ("can", [only]) => return self.works(only),
+            _ => {}
+        }
+        let mut arguments = self.values(arguments)?;
+        if expand_last && let Some(last) = arguments.pop() {
+            if last.is_unknown() {
+                self.doubts += 1;
+                return Ok(Value::loosely_derived((name, "..."), arguments.iter().chain([&last])));
+            }
+            arguments.extend_from_slice(last.items()?);
+        }
+        let is_cheap = functions::takes_constant_time(name, &arguments);
+        if !is_cheap {
+            arguments.iter().try_for_each(|argument| self.spend_on(argument))?;
+        }
+        let result = self.scope.call(name, &arguments).unwrap_or_else(|| functions::call(name, &arguments))?;
+        if !is_cheap {
+            self.spend_on(&result)?;
+        }
+        self.doubts += usize::from(result.is_unknown());
+        Ok(result)
+    }
+
+    /// The value unless it fails, and whether it might fail after all.
+    fn attempt(&mut self, expr: &Expr) -> Result<Option<(Value, bool)>, Error> {
+        let before = self.doubts;
+        let outcome = self.value(expr);
+        let doubtful = std::mem::replace(&mut self.doubts, before) != before;
+        match outcome {
+            Ok(value) => Ok(Some((value, doubtful))),
+            Err(Error::Invalid) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn first_that_works(&mut self, arguments: &[Expr]) -> Outcome {
+        let mut candidates = Vec::new();
+        let mut last = None;
+        for argument in arguments {
+            match self.attempt(argument)? {
+                Some((value, true)) if value.pending() != Pending::Yes => candidates.push(value),
+                // The real `try` gives up on a value that is pending in any part.
+                Some((value, _)) => {
+                    last = Some(value.clone().unless(value.pending()));
+                    break;
+                }
+                None => {}
+            }
+        }
+        self.doubts += usize::from(last.is_none());
+        let last = last.or_else(|| candidates.pop()).ok_or(Error::Invalid)?;
+        Ok(candidates
+            .into_iter()
+            .rfold(last, |rest, value| Value::either(Value::derived("can", [&value]), value, rest)))
+    }
+
+    fn works(&mut self, expr: &Expr) -> Outcome {
+        Ok(match self.attempt(expr)? {
+            Some((value, true)) => Value::derived("can", [&value]),
+            Some((value, false)) => Value::Bool(true).unless(value.pending()),
+            None => Value::Bool(false),
+        })
+    }
+
+    fn with<T>(&mut self, over: &Loop, (key, value): (Value, Value), work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.bound.len();
+        self.bound.extend(over.key.clone().map(|name| (name, key)));
+        self.bound.push((over.value.clone(), value));
+        let result = work(self);
+        self.bound.truncate(outer);
+        result
+    }
+
+    fn typical_entry(&mut self, collection: &Value) -> Result<(Value, Value), Error> {
+        self.doubts += 1;
+        self.spend_on(collection)?;
+        Ok(collection.typical_entry(self.bound.len()))
+    }
+
+    fn entries(&mut self, collection: &Value) -> Result<Vec<(Value, Value)>, Error> {
+        let entries = collection.entries()?;
+        self.spend(entries.len())?;
+        Ok(entries)
+    }
+
+    fn for_expression(&mut self, each: &For) -> Outcome {
+        let collection = self.value(&each.over.collection)?;
+        if collection.has_unknown_keys() && collection.pending() == collection.pending_itself()
+            || collection.is_unknown()
+        {
+            return self.for_unknown(each, &collection);
+        }
+        let mut rows = Vec::new();
+        for entry in self.entries(&collection)? {
+            rows.extend(self.with(&each.over, entry, |this| this.row(each))?);
+        }
+        if rows.iter().any(|[filter, ..]| filter.is_unknown()) {
+            let extent = Value::derived(("for", each.grouped), rows.iter().flat_map(|row| &row[..2]));
+            let values = Value::tuple(rows.into_iter().map(|[.., value]| value).collect());
+            return Ok(Value::each(extent.clone(), Value::choice(extent, values)));
+        }
+        if each.key.is_none() {
+            return Ok(Value::tuple(rows.into_iter().map(|[.., value]| value).collect()));
+        }
+        let mut object = Entries::default();
+        for [_, key, value] in rows {
+            if object.add(key, value)? > 1 && !each.grouped {
+                return Err(Error::Invalid);
+            }
+        }
+        Ok(object.finish(|mut values| if each.grouped { Value::tuple(values) } else { values.swap_remove(0) }))
+    }
+
+    /// The filter, key and value for one element, unless the filter leaves it out.
+    fn row(&mut self, each: &For) -> Result<Option<[Value; 3]>, Error> {
+        let filter = each.filter.as_ref().map_or(Ok(Value::Bool(true)), |filter| self.value(filter))?;
+        if !filter.is_unknown() && !filter.to_bool()? {
+            return Ok(None);
+        }
+        let evaluate = if filter.is_unknown() { Self::option } else { Self::value };
+        let key = each.key.as_ref().map_or(Ok(Value::Null), |key| evaluate(self, key))?;
+        Ok(Some([filter, key, evaluate(self, &each.value)?]))
+    }
+
+    fn for_unknown(&mut self, each: &For, collection: &Value) -> Outcome {
+        let entry = self.typical_entry(collection)?;
+        let row = match self.with(&each.over, entry, |this| this.row(each)) {
+            Err(Error::Invalid) => None,
+            row => row?,
+        };
+        let [filter, key, value] = row.unwrap_or([Value::Bool(false), Value::Null, Value::Null]);
+        let extent = collection.extent();
+        let keys = Value::loosely_derived("keys", [&filter, &key]);
+        let keeps_keys = each.filter.is_none() && each.key.is_none();
+        let extent = if keeps_keys { extent } else { Value::derived("for", [&extent, &keys]) };
+        Ok(Value::each(extent, if each.grouped { Value::derived("group", [&value]) } else { value }))
+    }
+
+    fn template(&mut self, parts: &[Part]) -> Outcome {
+        let pieces = parts.iter().map(|part| self.nested(|this| this.part(part))).collect::<Result<Vec<_>, _>>()?;
+        pieces.iter().try_for_each(|piece| self.spend_on(piece))?;
+        self.doubts += usize::from(pieces.iter().any(Value::may_be_null));
+        Value::text(&pieces)
+    }
+
+    fn part(&mut self, part: &Part) -> Outcome {
+        match part {
+            Part::Literal(text) => Ok(Value::String(text.clone())),
+            Part::Interpolation(expr) => self.value(expr),
+            Part::If(condition, yes, no) => {
+                let condition = self.value(condition)?;
+                if !condition.is_unknown() {
+                    return self.template(if condition.to_bool()? { yes } else { no });
+                }
+                let (yes, no) = (self.template(yes), self.template(no));
+                Ok(Value::either(condition, self.or_missing(yes)?, self.or_missing(no)?))
+            }
+            Part::For(over, body) => self.repeated(over, body),
+        }
+    }
+
+    fn repeated(&mut self, over: &Loop, body: &[Part]) -> Outcome {
+        let collection = self.value(&over.collection)?;
+        if collection.has_unknown_keys() {
+            let entry = self.typical_entry(&collection)?;
+            let text = self.with(over, entry, |this| this.template(body));
+            return Ok(Value::derived("repeated", [&Value::each(collection.extent(), self.or_missing(text)?)]));
+        }
+        let texts = self.entries(&collection)?.into_iter().map(|entry| self.with(over, entry, |it| it.template(body)));
+        Value::text(&texts.collect::<Result<Vec<_>, _>>()?)
+    }
+}
+
+/// An object being built, with all the values given for each key.
+#[derive(Default)]
+struct Entries {
+    known: BTreeMap<SmolStr, Vec<Value>>,
+    unknown: Vec<(Value, Value)>,
+}
+
+impl Entries {
+    /// Returns how often the key has been given.
+    fn add(&mut self, key: Value, value: Value) -> Result<usize, Error> {
+        if key.is_unknown() {
+            self.unknown.push((key, value));
+            return Ok(1);
+        }
+        let values = self.known.entry(key.to_text()?).or_default();
+        values.push(value);
+        Ok(values.len())
+    }
+
+    fn finish(self, merge: impl Fn(Vec<Value>) -> Value) -> Value {
+        let fields: Fields = self.known.into_iter().map(|(key, values)| (key, merge(values))).collect();
+        let known = Value::object(fields);
+        if self.unknown.is_empty() {
+            return known;
+        }
+        let (keys, mut values): (Vec<_>, Vec<_>) = self.unknown.into_iter().unzip();
+        let extent = Value::derived("object", keys.iter().chain([&known.extent()]));
+        values.extend(known.elements().cloned());
+        Value::each(extent.clone(), Value::choice(extent, Value::tuple(values)))
+    }
+}
