@@ -1,0 +1,5 @@
+resource "terraform_data" "database" {
+  lifecycle {
+    prevent_destory = true
+  }
+}

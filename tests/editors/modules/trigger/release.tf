@@ -1,0 +1,3 @@
+resource "terraform_data" "release" {
+  triggers_replace = "1.0"
+}
