@@ -61,6 +61,9 @@ pub(super) fn are_unequal(left: &Value, right: &Value) -> bool {
         (Some(Shape::Open { fields, .. }), Some(Shape::Open { fields: others, .. })) => {
             fields.fields().is_ok_and(|fields| others.fields().is_ok_and(|others| share_unequal(fields, others)))
         }
+        (Some(Shape::Encoded { encoding, source }), Some(Shape::Encoded { encoding: other, source: others })) => {
+            encoding == other && are_unequal(source, others)
+        }
         (Some(Shape::Text(pieces)), Some(Shape::Text(others))) => texts_are_unequal(pieces, others),
         (Some(Shape::Text(pieces)), None) => {
             right.as_str().is_none() || texts_are_unequal(pieces, std::slice::from_ref(right))

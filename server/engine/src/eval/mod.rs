@@ -11,6 +11,7 @@ mod unknown;
 mod value;
 
 pub(crate) use compare::Difference;
+pub(crate) use functions::encode_bytes;
 pub(crate) use types::Type;
 pub(crate) use unknown::{Pending, Shape, fingerprint};
 pub(crate) use value::{Fields, MappingKind, SequenceKind, Value};

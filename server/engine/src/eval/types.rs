@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use smol_str::SmolStr;
 
-use super::{MappingKind, SequenceKind, Shape, Value, constant};
+use super::{MappingKind, SequenceKind, Value, constant};
 use crate::syntax::expr::{Expr, ExprKind};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,7 +70,7 @@ impl Type {
             Value::Mapping(MappingKind::Object, fields) => {
                 Self::Object(fields.iter().map(|(name, value)| (name.clone(), Self::of(value).into())).collect())
             }
-            _ if matches!(value.shape(), Some(Shape::String | Shape::Text(_))) => Self::String,
+            _ if value.is_string() => Self::String,
             _ => Self::Any,
         }
     }

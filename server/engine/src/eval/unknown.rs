@@ -38,6 +38,11 @@ pub(crate) enum Shape {
     String,
     /// Known strings and unknown values, joined.
     Text(Vec<Value>),
+    /// A string that differs whenever `source` does, such as its hash.
+    Encoded {
+        encoding: u64,
+        source: Value,
+    },
     /// An object or map with these fields, and whatever others `rest` has.
     Open {
         fields: Value,
@@ -130,6 +135,12 @@ impl Value {
         Ok(Self::shaped(Shape::Text(pieces), summary))
     }
 
+    pub(crate) fn encoded(encoding: &str, source: Value) -> Self {
+        let encoding = fingerprint(encoding);
+        let summary = Summary::of(encoding, [&source]);
+        Self::shaped(Shape::Encoded { encoding, source }, summary)
+    }
+
     pub(crate) fn open(mut fields: Fields, mut rest: Value) -> Self {
         if let Some(Shape::Open { fields: inner, rest: inner_rest }) = rest.shape() {
             for (key, value) in inner.fields().into_iter().flatten() {
@@ -180,6 +191,11 @@ impl Value {
             return value.unless(condition.pending().min(Pending::Maybe));
         }
         Self::choice(condition, Self::tuple(vec![yes, no]))
+    }
+
+    /// Whether it is a string or a null one, known or not.
+    pub(crate) fn is_string(&self) -> bool {
+        self.as_str().is_some() || matches!(self.shape(), Some(Shape::String | Shape::Text(_) | Shape::Encoded { .. }))
     }
 
     pub(crate) fn shape(&self) -> Option<&Shape> {

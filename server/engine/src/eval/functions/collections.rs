@@ -1,6 +1,7 @@
 //! Functions that arrange values without looking into them, and so work on partly unknown collections.
 
 use super::Outcome;
+use super::strings::bytewise;
 use crate::eval::convert::convert_all;
 use crate::eval::{Error, Fields, MappingKind, Pending, SequenceKind, Shape, Type, Value, operators};
 
@@ -77,9 +78,7 @@ fn length(value: &Value) -> Outcome {
             }
             Some(_) => Value::derived("length", [value]),
         }),
-        Value::String(text) if text.is_ascii() && !text.contains("\r\n") => Ok(Value::count(text.len())),
-        // Counted in grapheme clusters.
-        Value::String(_) => Err(Error::Undecided),
+        Value::String(text) => Ok(Value::count(bytewise(text)?.len())),
         Value::Sequence(_, items) => Ok(Value::count(items.len())),
         _ => Ok(Value::count(value.fields()?.len())),
     }
