@@ -2,7 +2,9 @@
 
 mod eval;
 mod finding;
+mod providers;
 mod syntax;
 
 pub use finding::{Edit, Finding, Fix, Location, Related, Severity};
+pub use providers::{Catalog, provider_versions};
 pub use syntax::Span;

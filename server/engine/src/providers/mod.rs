@@ -1,0 +1,18 @@
+//! Provider facts: schemas, what forces replacement, and the tables that the rules read in place of type names.
+
+mod built_in;
+mod catalog;
+pub(crate) mod facts;
+mod resource;
+mod schema;
+mod schema_json;
+mod stored;
+mod table;
+#[cfg(test)]
+mod tests;
+mod user;
+
+pub use catalog::{Catalog, provider_versions};
+pub(crate) use facts::Forces;
+pub(crate) use resource::ResourceType;
+pub(crate) use schema::{Member, Object, Type};

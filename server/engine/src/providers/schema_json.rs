@@ -1,0 +1,202 @@
+//! Reads the output of `terraform providers schema -json`. `cargo xtask` compiles this file too.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::stored::{BLOCK, COMPUTED, Kind, Member, OPTIONAL, REQUIRED, SENSITIVE, Schema, Type};
+
+pub(crate) struct Described {
+    /// The last part of the provider's source address.
+    pub provider: String,
+    pub kind: Kind,
+    pub name: String,
+    pub schema: Schema,
+}
+
+/// Every type of every provider, in order of source address.
+pub(crate) fn read(json: &str) -> Result<Vec<Described>, String> {
+    let document: Document = serde_json::from_str(json.trim_start_matches('\u{feff}'))
+        .map_err(|error| format!("not the output of `terraform providers schema -json`: {error}"))?;
+    if !matches!(document.format_version.split('.').next(), Some("0" | "1")) {
+        return Err(format!("schema format {:?} is not supported; version 1 is", document.format_version));
+    }
+    let mut described = Vec::new();
+    for (address, provider) in document.provider_schemas {
+        let short_name = address.rsplit('/').next().unwrap_or_default();
+        for (kind, types) in [
+            (Kind::Resource, provider.resource_schemas),
+            (Kind::DataSource, provider.data_source_schemas),
+            (Kind::Ephemeral, provider.ephemeral_resource_schemas),
+        ] {
+            for (name, root) in types {
+                let schema = Pool::schema(&root.block).map_err(|error| format!("{name:?}: {error}"))?;
+                described.push(Described { provider: short_name.to_owned(), kind, name, schema });
+            }
+        }
+    }
+    if described.is_empty() {
+        return Err("it holds no provider schemas; run `terraform providers schema -json` after `init`".to_owned());
+    }
+    Ok(described)
+}
+
+#[derive(Deserialize)]
+struct Document {
+    format_version: String,
+    #[serde(default)]
+    provider_schemas: BTreeMap<String, Provider>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Provider {
+    resource_schemas: BTreeMap<String, Root>,
+    data_source_schemas: BTreeMap<String, Root>,
+    ephemeral_resource_schemas: BTreeMap<String, Root>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Root {
+    block: Block,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Block {
+    attributes: BTreeMap<String, Attribute>,
+    block_types: BTreeMap<String, NestedBlock>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Attribute {
+    r#type: Value,
+    nested_type: Option<NestedAttributes>,
+    required: bool,
+    optional: bool,
+    computed: bool,
+    sensitive: bool,
+}
+
+#[derive(Deserialize)]
+struct NestedAttributes {
+    nesting_mode: Nesting,
+    #[serde(default)]
+    attributes: BTreeMap<String, Attribute>,
+}
+
+#[derive(Deserialize)]
+struct NestedBlock {
+    nesting_mode: Nesting,
+    #[serde(default)]
+    block: Block,
+    #[serde(default)]
+    min_items: u64,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Nesting {
+    Single,
+    Group,
+    List,
+    Set,
+    Map,
+}
+
+impl Nesting {
+    fn wrap(self, item: Type) -> Type {
+        match self {
+            Self::Single | Self::Group => item,
+            Self::List => Type::List(Box::new(item)),
+            Self::Set => Type::Set(Box::new(item)),
+            Self::Map => Type::Map(Box::new(item)),
+        }
+    }
+}
+
+/// Numbers each distinct object. The recursive statements of a web firewall repeat a few objects thousands of times.
+#[derive(Default)]
+struct Pool(HashMap<Vec<Member>, usize>);
+
+impl Pool {
+    fn schema(root: &Block) -> Result<Schema, String> {
+        let mut pool = Self::default();
+        pool.block(root)?;
+        let mut objects: Vec<_> = pool.0.into_iter().collect();
+        objects.sort_by_key(|&(_, index)| index);
+        Ok(Schema { objects: objects.into_iter().map(|(members, _)| members).collect() })
+    }
+
+    fn object(&mut self, mut members: Vec<Member>) -> Type {
+        members.sort_by(|a, b| a.name.cmp(&b.name));
+        let next = self.0.len();
+        Type::Object(*self.0.entry(members).or_insert(next))
+    }
+
+    fn block(&mut self, block: &Block) -> Result<Type, String> {
+        let mut members = self.attributes(&block.attributes)?;
+        for (name, nested) in &block.block_types {
+            let ty = nested.nesting_mode.wrap(self.block(&nested.block)?);
+            let flags = BLOCK | if nested.min_items > 0 { REQUIRED } else { OPTIONAL };
+            members.push(Member { name: name.clone(), ty, flags });
+        }
+        Ok(self.object(members))
+    }
+
+    fn attributes(&mut self, attributes: &BTreeMap<String, Attribute>) -> Result<Vec<Member>, String> {
+        attributes.iter().map(|(name, attribute)| self.attribute(name, attribute)).collect()
+    }
+
+    fn attribute(&mut self, name: &str, attribute: &Attribute) -> Result<Member, String> {
+        let ty = match &attribute.nested_type {
+            Some(nested) => {
+                let members = self.attributes(&nested.attributes)?;
+                nested.nesting_mode.wrap(self.object(members))
+            }
+            None => {
+                let flags = attribute.flags() & !SENSITIVE;
+                // A plain object type does not say which of its members may be left out or set by the provider.
+                let inner = if flags == COMPUTED { COMPUTED } else { OPTIONAL | (flags & COMPUTED) };
+                self.value_type(&attribute.r#type, inner).ok_or_else(|| format!("{name:?} has no valid type"))?
+            }
+        };
+        Ok(Member { name: name.to_owned(), ty, flags: attribute.flags() })
+    }
+
+    fn value_type(&mut self, json: &Value, flags: u8) -> Option<Type> {
+        let (kind, inner) = (json.as_str().or(json[0].as_str())?, &json[1]);
+        Some(match kind {
+            "string" => Type::String,
+            "number" => Type::Number,
+            "bool" => Type::Bool,
+            "dynamic" => Type::Dynamic,
+            "list" => Nesting::List.wrap(self.value_type(inner, flags)?),
+            "set" => Nesting::Set.wrap(self.value_type(inner, flags)?),
+            "map" => Nesting::Map.wrap(self.value_type(inner, flags)?),
+            "tuple" => {
+                Type::Tuple(inner.as_array()?.iter().map(|item| self.value_type(item, flags)).collect::<Option<_>>()?)
+            }
+            "object" => {
+                let mut members = Vec::new();
+                for (name, ty) in inner.as_object()? {
+                    members.push(Member { name: name.clone(), ty: self.value_type(ty, flags)?, flags });
+                }
+                self.object(members)
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl Attribute {
+    fn flags(&self) -> u8 {
+        [(self.required, REQUIRED), (self.optional, OPTIONAL), (self.computed, COMPUTED), (self.sensitive, SENSITIVE)]
+            .into_iter()
+            .filter_map(|(is_set, flag)| is_set.then_some(flag))
+            .sum()
+    }
+}

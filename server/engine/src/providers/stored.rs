@@ -1,0 +1,96 @@
+//! The format of `data/generated/*.bin`. `cargo xtask` compiles this file too, so it stands alone.
+
+use serde::{Deserialize, Serialize};
+
+/// Raised whenever a type in this file changes shape.
+pub(crate) const FORMAT: u8 = 1;
+
+/// One provider's file, in postcard.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Pack<'a> {
+    pub format: u8,
+    pub version: &'a str,
+    /// A deflated `Vec<Listing>`.
+    pub index: &'a [u8],
+    /// Deflated runs of `Entry`. Neighbours share a chunk because they share their words.
+    pub chunks: Vec<&'a [u8]>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Listing<'a> {
+    pub kind: Kind,
+    pub name: &'a str,
+    pub chunk: usize,
+    /// Where the entry starts in the inflated chunk.
+    pub offset: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) enum Kind {
+    Resource,
+    DataSource,
+    Ephemeral,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub schema: Schema,
+    pub coverage: Option<(Coverage, Method)>,
+    /// Sorted by path.
+    pub forcing: Vec<Forcing>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Coverage {
+    None,
+    Partial,
+    Full,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Method {
+    Probe,
+    Source,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Forcing {
+    pub path: String,
+    pub conditional: bool,
+    pub method: Method,
+}
+
+/// Each distinct object once, sorted by member name. An object refers only to earlier ones, and the last is the root.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Schema {
+    pub objects: Vec<Vec<Member>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Member {
+    pub name: String,
+    pub ty: Type,
+    pub flags: u8,
+}
+
+pub(crate) const BLOCK: u8 = 1;
+pub(crate) const REQUIRED: u8 = 2;
+pub(crate) const OPTIONAL: u8 = 4;
+pub(crate) const COMPUTED: u8 = 8;
+pub(crate) const SENSITIVE: u8 = 16;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Type {
+    String,
+    Number,
+    Bool,
+    Dynamic,
+    List(Box<Type>),
+    Set(Box<Type>),
+    Map(Box<Type>),
+    Tuple(Vec<Type>),
+    /// An index into `Schema::objects`.
+    Object(usize),
+}

@@ -1,0 +1,3 @@
+mod lookups;
+mod tables;
+mod user;

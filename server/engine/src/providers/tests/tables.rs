@@ -1,0 +1,110 @@
+//! Holds the curated rows to the schemas and to each other.
+
+use crate::providers::Catalog;
+use crate::providers::built_in::PROVIDERS;
+use crate::providers::facts::{DataSource, Forces, TABLES};
+use crate::providers::resource::provider_of;
+use crate::providers::table::{Row, Table, type_of};
+
+fn rows() -> impl Iterator<Item = (&'static Table, &'static str)> {
+    TABLES.iter().map(|table| table()).flat_map(|table| table.lines().iter().map(move |line| (table, *line)))
+}
+
+fn all_types() -> impl Iterator<Item = &'static str> {
+    PROVIDERS.iter().flat_map(|provider| provider.resource_names())
+}
+
+/// For a column of paths, the column that names the type they belong to.
+fn owner_of(column: &str) -> Option<&'static str> {
+    match column {
+        "user_argument" => Some("user_type"),
+        "rollout_argument" | "rollout_policy" => Some("rollout_type"),
+        "target_argument" | "dimension_argument" => Some("scaler_type"),
+        "governs" | "switch" | "address" => Some("type"),
+        _ if column.contains("argument") || column.contains("attribute") => Some("type"),
+        _ => None,
+    }
+}
+
+#[test]
+fn tables_are_sorted_and_have_their_declared_columns() {
+    for table in TABLES.iter().map(|table| table()) {
+        assert_eq!(table.text.lines().next().unwrap(), table.columns.join("\t"), "{}", table.name);
+        for pair in table.lines().windows(2) {
+            assert!(pair[0] < pair[1], "{}: {:?} is out of order or repeated", table.name, pair[1]);
+        }
+    }
+    for (table, line) in rows() {
+        assert_eq!(line.split('\t').count(), table.columns.len(), "{}: {line}", table.name);
+        assert_eq!((table.check)(line), Ok(()), "{}: {line}", table.name);
+    }
+}
+
+#[test]
+fn every_type_and_path_is_in_the_schema() {
+    let catalog = Catalog::default();
+    let has = |name: &str, path: &str| {
+        let schema = catalog.resource(name).unwrap_or_else(|| panic!("there is no type {name}")).schema();
+        schema.is_none_or(|schema| path.is_empty() || schema.find(path).is_some())
+    };
+    let mut missing = Vec::new();
+    for (table, line) in rows().filter(|(table, _)| table.name != DataSource::table().name) {
+        let paths = table.columns.iter().filter_map(|column| Some((owner_of(column)?, table.cell(line, column)?)));
+        for (owner, paths) in paths.chain([("type", "")]) {
+            let name = table.cell(line, owner).unwrap();
+            for path in paths.replace("[0]", "").split(',') {
+                let found = match name.strip_suffix('*') {
+                    Some(prefix) => all_types().any(|name| name.starts_with(prefix) && has(name, path)),
+                    None if name.is_empty() => path.is_empty(),
+                    None => has(name, path),
+                };
+                if !found {
+                    missing.push(format!("{}: {name} has no {path}", table.name));
+                }
+            }
+        }
+    }
+    assert_eq!(missing, Vec::<String>::new());
+}
+
+#[test]
+fn data_sources_of_built_in_providers_exist() {
+    let catalog = Catalog::default();
+    for name in DataSource::table().lines().iter().map(|line| type_of(line)) {
+        let is_built_in = PROVIDERS.iter().any(|provider| provider.name == provider_of(name));
+        assert_eq!(catalog.data_source(name).is_some(), is_built_in, "{name}");
+    }
+}
+
+#[test]
+fn a_table_with_one_row_a_type_has_no_second() {
+    let single = "cbd_unsafe coverage data_sources machines name_limits needs_stop stateful suffix_generators \
+                  trigger_holders unique_names";
+    for (table, line) in rows().filter(|(table, _)| single.split(' ').any(|name| name == table.name)) {
+        assert_eq!(table.lines_of(type_of(line)), [line], "{}", table.name);
+    }
+}
+
+#[test]
+fn every_type_decodes_and_its_rows_agree() {
+    let catalog = Catalog::default();
+    let mut faults = Vec::new();
+    for name in all_types() {
+        let resource = catalog.resource(name).unwrap();
+        let mut require = |holds: bool, fault: &str| faults.extend((!holds).then(|| format!("{name}: {fault}")));
+        require(resource.schema().is_some() || resource.provider() == "triton", "no schema");
+        require(resource.name_limit().is_none() || resource.unique_name().is_some(), "a limit without a unique name");
+        require(!resource.is_opt_in() || !resource.held_by().is_empty(), "opt-in, but nothing holds it");
+        for row in resource.holds() {
+            require(resource.forces(&row.user_argument) != Forces::Always, "a holder that is replaced too");
+        }
+        if let Some(row) = resource.needs_stop() {
+            let toggle = resource.toggles().iter().find(|toggle| toggle.argument == row.switch);
+            require(toggle.is_some_and(|toggle| !toggle.governs.is_empty()), "its stop switch governs nothing");
+        }
+        if let Some(row) = resource.cbd_unsafe() {
+            require(row.overlapping_arguments.iter().all(|list| row.key_arguments.contains(list)), "a list is no key");
+        }
+    }
+    assert_eq!(faults, Vec::<String>::new());
+}
