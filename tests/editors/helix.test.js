@@ -3,43 +3,60 @@ import { after, before, describe, test } from "node:test";
 
 import { Helix } from "./drivers/helix.js";
 import { everyEditor } from "./scenarios.js";
-import { run, Sandbox, until } from "./support.js";
+import { repeat, run, Sandbox, until } from "./support.js";
 
-function helix(name, prepare, more = () => {}) {
-  describe(name, () => {
-    const sandbox = new Sandbox();
-    let editor;
-    before(async () => {
-      sandbox.putServerOnPath();
-      await prepare(sandbox);
-      editor = await Helix.start(sandbox);
-    });
-    after(async () => {
-      await editor?.quit();
-      sandbox.remove();
-    });
-    everyEditor(() => editor);
-    more(() => editor);
+/** One Helix for a group of tests. Returns a function that gives it. */
+function session(sandbox, extra) {
+  let editor;
+  before(async () => {
+    sandbox.putServerOnPath();
+    editor = await Helix.start(sandbox, extra);
   });
+  after(async () => {
+    await editor?.quit();
+    sandbox.remove();
+  });
+  return () => editor;
 }
 
-helix("Helix, alone and outside a repository", () => {});
+describe("Helix, alone and outside a repository", () => {
+  everyEditor(session(new Sandbox()));
+});
+
+describe("Helix, with settings", () => {
+  const sandbox = new Sandbox();
+  const current = session(sandbox, '[language-server.lifecycle-ls.config.lifecycle-ls]\ndialect = "terraform"\n');
+
+  test("they reach the server", async () => {
+    sandbox.addModule("enabled", "enabled");
+    await current().open("enabled/main.tf");
+    await until(() => current().errors(), 1);
+  });
+});
 
 // conda-forge has no terraform-ls, so TFLint's language server takes its name and its place in the list.
-helix(
-  "Helix, beside a second server",
-  async (sandbox) => {
+describe("Helix, beside a second server", () => {
+  const sandbox = new Sandbox();
+  before(async () => {
     await run("git", ["init", sandbox.workspace]);
     await run("tflint", ["--version"]);
     sandbox.write(path.join(sandbox.bin, "terraform-ls"), "#!/bin/sh\nexec tflint --langserver\n", { mode: 0o755 });
-  },
-  (current) => {
-    test("the findings of both are listed", async () => {
-      const editor = current();
-      editor.sandbox.write("both/main.tf", `variable "idle" {}\n${editor.sandbox.read("tofu/main.tofu")}`);
-      await editor.open("both/main.tf");
-      await editor.keys(" d");
-      await until(() => editor.screen(), /^(?=[^]*unsupported-argument)(?=[^]*"idle" is declared but not used)/);
-    });
-  },
-);
+  });
+  const current = session(sandbox);
+
+  everyEditor(current);
+
+  test("the findings of both are listed", async () => {
+    const faulty = 'resource "terraform_data" "a" {\n  lifecycle {\n    nope = true\n  }\n}\n';
+    sandbox.write("both/main.tf", `variable "idle" {}\n${faulty}`);
+    await current().open("both/main.tf");
+    await repeat(
+      () =>
+        current()
+          .escape()
+          .then(() => current().keys(" d")),
+      () => current().screen(),
+      /^(?=[^]*unsupported-argument)(?=[^]*"idle" is declared but not used)/,
+    );
+  });
+});

@@ -60,7 +60,7 @@ describe("Neovim, with the plugin", () => {
     const lenses = () => editor.lua("return vim.lsp.codelens.get({ bufnr = 0 })");
     await until(async () => (await lenses())[0]?.lens.command?.title, /2/);
     await editor.goTo({ line: (await lenses())[0].lens.range.start.line + 1, before: "" });
-    await editor.lua("vim.lsp.codelens.run()");
+    await editor.rpc.input("grx");
     const listed = "return vim.iter(vim.fn.getqflist()):map(function(item) return item.text end):join('|')";
     await until(() => editor.lua(listed), /"suffix".*\|.*"template"/);
     await editor.lua("vim.cmd.cclose()");

@@ -22,14 +22,13 @@ export async function run(program, args, options = {}) {
 /** Polls until `read` gives what is expected: a match for a pattern, or else an equal value. */
 export async function until(read, expected = true) {
   const deadline = Date.now() + PATIENCE_MS;
-  const timeout = new Error();
   for (;;) {
     const seen = await read();
     if (expected instanceof RegExp ? expected.test(seen) : seen === expected) {
       return seen;
     }
     if (Date.now() > deadline) {
-      throw new Error(`waited for ${inspect(expected)}, last saw:\n${seen}`, { cause: timeout });
+      throw new Error(`waited for ${inspect(expected)}, last saw:\n${seen}`);
     }
     await sleep(100);
   }

@@ -36,6 +36,7 @@ function window(sandbox, prepare) {
 
 describe("VS Code, alone", () => {
   const sandbox = new Sandbox();
+  sandbox.write(".vscode/settings.json", "{}");
   const current = window(sandbox, () => ({ extensions: [vsix] }));
 
   everyEditor(current);
@@ -162,6 +163,12 @@ describe("VS Code, alone", () => {
       assert.equal(await cards(), 3);
     });
   });
+
+  test("a file is checked with no folder open", async () => {
+    sandbox.addModule("tofu", "../lone");
+    await current().openAlone(sandbox.path("../lone/main.tofu"));
+    await until(() => current().errors(), 1);
+  });
 });
 
 describe("VS Code, untrusted and beside an extension that owns .tf", () => {
@@ -194,7 +201,7 @@ describe("VS Code, untrusted and beside an extension that owns .tf", () => {
 
   test("the workspace chooses the binary only once it is trusted", async () => {
     const editor = current();
-    assert.match(await editor.text(".statusbar"), /Restricted Mode/);
+    await until(() => editor.text(".statusbar"), /Restricted Mode/);
     assert.equal(fs.existsSync(marker), false);
     await editor.command("Workspaces: Manage Workspace Trust");
     await editor.page

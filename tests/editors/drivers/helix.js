@@ -14,10 +14,12 @@ editor.statusline.diagnostics = ["error"]
 `;
 
 export class Helix {
-  static async start(sandbox) {
+  /** `extra` is added to the languages.toml that we ship. */
+  static async start(sandbox, extra = "") {
     const config = path.join(sandbox.config, "helix");
     fs.cpSync(path.join(repository, "editors/helix"), config, { recursive: true });
     sandbox.write(`${config}/config.toml`, SETTINGS + sandbox.read(`${config}/config.toml`));
+    sandbox.write(`${config}/languages.toml`, extra, { flag: "a" });
     sandbox.write(`${config}/themes/test.toml`, THEME);
     await run("hx", ["--version"]);
 

@@ -35,7 +35,7 @@ export class VsCode {
   static async start(sandbox, { extensions, trusted = true }) {
     const editor = Object.assign(new VsCode(), { sandbox });
     try {
-      await editor.configure({});
+      sandbox.write(path.join(sandbox.home, "code/User/settings.json"), JSON.stringify(SETTINGS));
       await editor.serve(extensions, trusted);
       const executablePath = (await run("sh", ["-c", "command -v chromium"])).trim();
       editor.browser = await chromium.launch({ executablePath, args: BROWSER_FLAGS });
@@ -65,10 +65,9 @@ export class VsCode {
     this.url = address.exec(await until(() => log, address))[0];
   }
 
-  /** Replaces the user's settings with the base ones and these. */
+  /** Replaces the workspace's settings. */
   configure(settings) {
-    const file = path.join(this.sandbox.home, "code/User/settings.json");
-    this.sandbox.write(file, JSON.stringify({ ...SETTINGS, ...settings }));
+    this.sandbox.write(".vscode/settings.json", JSON.stringify(settings));
   }
 
   /** The text of everything that matches, without waiting for it. */
@@ -88,6 +87,7 @@ export class VsCode {
       row,
     );
     await input.press("Enter");
+    await this.page.mouse.move(0, 0);
   }
 
   command(title) {
@@ -97,6 +97,13 @@ export class VsCode {
   async open(file) {
     await this.pick(this.sandbox.path(file), new RegExp(path.basename(file)));
     await until(() => this.activeFile(), this.sandbox.path(file));
+  }
+
+  /** Leaves the folder for a window that holds only this file. */
+  async openAlone(file) {
+    const payload = JSON.stringify([["openFile", `vscode-remote://${new URL(this.url).host}${file}`]]);
+    await this.page.goto(`${this.url}?${new URLSearchParams({ ew: "true", payload })}`);
+    await until(() => this.activeFile(), file);
   }
 
   async activeFile() {
