@@ -132,3 +132,65 @@ impl<'a> Cursor<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::schema_json;
+
+    /// A release with the one type `a_b`, whose block `disk` has these arguments.
+    fn release(arguments: &[&str], facts: &str) -> Provider {
+        let attributes: serde_json::Map<_, _> =
+            arguments.iter().map(|name| (name.to_string(), json!({ "type": "bool", "optional": true }))).collect();
+        let disk = json!({ "nesting_mode": "list", "block": { "attributes": attributes } });
+        let provider = json!({ "resource_schemas": { "a_b": { "block": { "block_types": { "disk": disk } } } } });
+        let json = json!({ "format_version": "1.0", "provider_schemas": { "a": provider } });
+        let schema = schema_json::read(&json.to_string()).unwrap().remove(0).schema;
+        let entries = [((Kind::Resource, "a_b".to_owned()), Entry { schema, ..Entry::default() })].into();
+        let mut provider = Provider { version: "1.0.0".to_owned(), entries };
+        load(&mut provider, &lines(facts)).unwrap();
+        provider
+    }
+
+    fn lines(facts: &str) -> String {
+        facts.split_terminator(", ").map(|row| format!("a_b\t{}\n", row.replace(' ', "\t"))).collect()
+    }
+
+    fn refreshed(old: &str, arguments: &[&str], probed: &str) -> String {
+        let mut new = release(arguments, probed);
+        carry_over(&release(&["x", "y"], old), &mut new);
+        print(&new)
+    }
+
+    #[test]
+    fn a_full_probe_replaces_all_but_conditions_from_source() {
+        let old = "* full source, disk.x always source, disk.y conditional source";
+        let new = refreshed(old, &["x", "y"], "* full probe, disk.y always probe");
+        assert_eq!(new, lines("* full probe, disk.y conditional source"));
+    }
+
+    #[test]
+    fn a_failed_probe_keeps_the_rows_whose_arguments_remain() {
+        let old = "* full source, disk.x always source, disk.y always source";
+        assert_eq!(refreshed(old, &["x"], "* none probe"), lines("* full source, disk.x always source"));
+    }
+
+    #[test]
+    fn old_coverage_does_not_reach_a_new_argument() {
+        assert_eq!(refreshed("* full probe", &["x", "y", "z"], ""), lines("* partial probe"));
+    }
+
+    #[test]
+    fn a_row_must_fit_the_schema() {
+        let error = load(&mut release(&["x"], ""), &lines("* full probe, disk.z always probe")).unwrap_err();
+        assert_eq!(format!("{error:#}"), "line 2: a_b has no disk.z");
+    }
+
+    #[test]
+    fn facts_survive_the_file() {
+        let provider = release(&["x"], "* partial probe, disk always probe, disk.x conditional source");
+        let file = tempfile::NamedTempFile::new().unwrap();
+        provider.write(file.path()).unwrap();
+        assert_eq!(Provider::read(file.path()).unwrap(), provider);
+    }
+}

@@ -17,6 +17,7 @@ const BUILT_IN: &str = "terraform";
 pub struct Release {
     name: String,
     version: String,
+    schema_json: String,
     folder: TempDir,
 }
 
@@ -39,13 +40,13 @@ impl Release {
             &versions["provider_selections"][address(name)]
         };
         let version = version.as_str().context("`terraform version` names no version")?.to_owned();
-        Ok(Self { name: name.to_owned(), version, folder })
+        let schema_json = terraform(folder.path(), &["providers", "schema", "-json"])?;
+        Ok(Self { name: name.to_owned(), version, schema_json, folder })
     }
 
     /// The release's types, with no force-new facts yet.
     pub fn schemas(&self) -> Result<Provider> {
-        let json = terraform(self.folder.path(), &["providers", "schema", "-json"])?;
-        let described = schema_json::read(&json).map_err(|error| anyhow!(error))?;
+        let described = schema_json::read(&self.schema_json).map_err(|error| anyhow!(error))?;
         let entries = described.into_iter().filter(|described| described.provider == self.name).map(|described| {
             let schema = if described.kind == Kind::Resource { described.schema } else { top_level(described.schema) };
             ((described.kind, described.name), Entry { schema, ..Entry::default() })
@@ -58,8 +59,10 @@ impl Release {
         if self.name == BUILT_IN {
             return Ok(None);
         }
+        let schemas = self.folder.path().join("schemas.json");
+        std::fs::write(&schemas, &self.schema_json)?;
         let mut command = Command::new("python3");
-        command.args(["-m", "probe", &self.name]).arg(self.binary()?);
+        command.args(["-m", "probe", &self.name]).arg(self.binary()?).arg(schemas);
         run(command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/server/xtask"))).map(Some)
     }
 

@@ -1,0 +1,1 @@
+"""Asks an unconfigured provider which arguments force replacement. `cargo xtask refresh` runs it."""
