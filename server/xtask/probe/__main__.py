@@ -11,11 +11,11 @@ from .plugin import Plugin
 from .schema import UNKNOWN, Facts, Resource
 from .tripwire import Tripwire
 
-TIMESTAMP = "2020-01-01T00:00:00Z"
+FUTURE = "2999-01-01T00:00:00Z"
 # Values that keep a provider's plan hooks from reading its settings or refusing the prior state.
 PINS: dict[str, Pins] = {
     "aws": {("tags",): (None, UNKNOWN), ("tags_all",): (None, None), ("region",): ("us-east-1", "us-east-1")},
-    "time": {("id",): (TIMESTAMP, TIMESTAMP)},
+    "time": {("id",): (FUTURE, FUTURE), ("rotation_rfc3339",): (FUTURE, FUTURE)},
 }
 # A framework type with this argument always crashes in its resource-level hook.
 TRIPWIRE_ARGUMENTS = {"aws": "region"}

@@ -15,10 +15,14 @@ PASSES: dict[str, tuple[Variant, Variant]] = {
     "change": ("a", "b"),
     "revert": ("b", "a"),
     "set": ("null", "a"),
+    "add known": ("absent", "a"),
     "unknown": ("a", "unknown"),
     "add": ("absent", "unknown"),
 }
 KNOWN_PASSES = ("change", "revert", "set")
+ARGUMENT_PASSES = (*KNOWN_PASSES, "unknown", "add")
+# The first to answer decides a block. Unknown values come first, but some plan hooks crash on them.
+BLOCK_PASSES = ("add", "add known")
 
 
 @dataclass
@@ -66,12 +70,16 @@ class Passes:
                 votes["change"][path] = bool(forced & (parents | {path}))
 
     def tally(self, votes: dict[str, Verdicts]) -> Facts:
+        def answers(path: AttrPath, labels: tuple[str, ...]) -> list[bool]:
+            return [votes[label][path] for label in labels if path in votes[label]]
+
         facts = Facts("partial" if self.resource.truncated else "full", {})
         for path, is_block in self.resource.is_block.items():
-            labels = ["add"] if is_block else list(PASSES)
-            every = [votes[label][path] for label in labels if path in votes[label]]
-            known = every if is_block else [votes[label][path] for label in KNOWN_PASSES if path in votes[label]]
-            if not is_block and not known:
+            if is_block:
+                known = every = answers(path, BLOCK_PASSES)[:1]
+            else:
+                known, every = answers(path, KNOWN_PASSES), answers(path, ARGUMENT_PASSES)
+            if not known:
                 facts.coverage = "partial"
             if any(every):
                 facts.forces[path] = "always" if all(known or every) else "conditional"
