@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::model::Address;
 use crate::syntax::Span;
 
 /// How sure, and how bad, a finding is.
@@ -57,6 +58,8 @@ pub struct Fix {
     /// A configuration that planned before plans the same after, no comment is lost, and there is one right answer.
     pub safe: bool,
     pub edits: Vec<Edit>,
+    /// What it adds to the module. Two fixes that add the same name cannot be applied together.
+    pub(crate) declares: Vec<Address>,
 }
 
 /// One mistake, or one thing worth knowing.

@@ -1,10 +1,21 @@
 //! The analysis behind lifecycle-ls. It is handed text and returns plain data.
 
+mod edit;
 mod eval;
 mod finding;
+mod graph;
+mod model;
 mod providers;
+mod rules;
 mod syntax;
+#[cfg(test)]
+mod testing;
+mod workspace;
 
+pub use edit::apply_edits;
 pub use finding::{Edit, Finding, Fix, Location, Related, Severity};
+pub use model::{Dialect, Folder, Settings, Version};
 pub use providers::{Catalog, provider_versions};
-pub use syntax::Span;
+pub use rules::{Rule, rules};
+pub use syntax::{MAX_FILE_BYTES, SourceFile, Span, is_config_file};
+pub use workspace::{GraphResource, Workspace, select_edits};

@@ -1,6 +1,31 @@
 //! Text to blocks, arguments, references and expressions.
+//!
+//! Our own scanner finds the structure and proves faults. hcl-edit parses the value of one argument, and only when
+//! somebody asks for it.
 
+mod body;
+mod cursor;
 pub(crate) mod expr;
+mod fault;
+mod file;
+mod json;
+mod json_blocks;
+mod lower;
+mod salvage;
 mod span;
+mod split;
+mod summary;
+mod template;
+#[cfg(test)]
+mod tests;
+pub(crate) mod tokens;
+mod value;
+mod view;
 
+pub(crate) use fault::Problem;
+pub use file::{MAX_FILE_BYTES, SourceFile, is_config_file};
+pub(crate) use lower::parse_expression;
 pub use span::Span;
+pub(crate) use summary::Step;
+pub(crate) use template::quote;
+pub(crate) use view::{Attr, Block, Item, Reference};

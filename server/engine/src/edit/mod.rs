@@ -1,0 +1,30 @@
+//! Writes fixes as text edits that keep comments, line endings, indentation and `terraform fmt` alignment.
+
+mod align;
+mod body;
+mod lifecycle;
+mod list;
+mod patch;
+pub(crate) mod text;
+
+pub(crate) use patch::Patch;
+
+use crate::finding::Edit;
+use crate::model::{Address, Kind, Module};
+
+/// Applies the edits of one file, which are sorted and do not overlap.
+pub fn apply_edits(text: &str, edits: &[Edit]) -> String {
+    text::spliced(text, 0, edits.iter().map(|edit| (edit.location.span, edit.text.as_str())))
+}
+
+/// An address for a new resource that clashes with none in the module.
+pub(crate) fn fresh_address(module: &Module, type_name: &str, wanted: &str) -> Address {
+    let mut address = Address::new(Kind::Resource, type_name, wanted);
+    for number in 2.. {
+        if module.find(&address).is_none() {
+            break;
+        }
+        address.name = format!("{wanted}_{number}").into();
+    }
+    address
+}

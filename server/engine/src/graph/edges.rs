@@ -1,0 +1,180 @@
+//! What each part of the graph depends on, as the real planner sees it.
+
+use rustc_hash::FxHashSet;
+
+use super::Graph;
+use super::node::{Instance, Node};
+use crate::model::{Address, DeclId, Kind};
+use crate::syntax::expr::{Expr, ExprKind};
+use crate::syntax::{Item, Reference, Step};
+
+/// A declaration in one call of its module. A `module` block stands for the whole of its call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Vertex {
+    pub instance: u32,
+    /// Without one, the start of the call: its `count`, `for_each` and `depends_on`.
+    pub decl: Option<DeclId>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Edge<'a> {
+    pub to: Vertex,
+    /// The reference that makes it. Belonging to a module or to a provider has none.
+    pub reference: Option<Reference<'a>>,
+    /// The argument or block of the declaration that holds the reference.
+    pub key: &'a str,
+    /// False through a module that is not on disk, where the edge is only likely.
+    pub certain: bool,
+}
+
+impl Edge<'_> {
+    pub fn is_lifecycle(self) -> bool {
+        matches!(self.key, "replace_triggered_by" | "precondition" | "postcondition") || self.key == ENABLED
+    }
+}
+
+/// The key of an edge from `enabled` in a `lifecycle` block, as many providers have an argument of that name too.
+const ENABLED: &str = "lifecycle.enabled";
+
+type Visit<'v, 'a> = &'v mut dyn FnMut(Edge<'a>);
+
+fn implied(to: Vertex) -> Edge<'static> {
+    Edge { to, reference: None, key: "", certain: true }
+}
+
+fn starts_call(item: Item<'_>) -> bool {
+    matches!(item.name(), "count" | "for_each" | "depends_on")
+}
+
+impl Graph {
+    pub fn each_edge<'a>(&'a self, from: Vertex, visit: Visit<'_, 'a>) {
+        match self.node(from) {
+            Some(node) => node.each_edge(visit),
+            None => {
+                let Some(call) = self.caller_of(from.instance) else { return };
+                call.decl
+                    .items()
+                    .filter(|&item| starts_call(item))
+                    .for_each(|item| call.instance.edges_of(item, visit));
+                call.lifecycle_edges(visit);
+                call.instance.edge_to_start(visit);
+            }
+        }
+    }
+}
+
+impl<'a> Instance<'a> {
+    /// The vertex that a reference in this module reaches. Only `module.m.out` and `module.m[KEY].out`, with the key
+    /// written out, reach one output; every other spelling reaches the whole call.
+    pub fn target(self, reference: Reference<'_>) -> Option<Vertex> {
+        let (node, rest) = self.resolve(reference)?;
+        if node.decl.kind() == Kind::Call
+            && let [Step::Attribute(name), ..] | [_, Step::Attribute(name), ..] = rest
+            && let Some(callee) = node.callee()
+        {
+            return callee.find(&Address::untyped(Kind::Output, name)).map(Node::vertex);
+        }
+        (node.decl.kind() != Kind::Action).then(|| node.vertex())
+    }
+
+    fn edge(self, key: &'a str, reference: Reference<'a>, visit: Visit<'_, 'a>) {
+        if let Some(to) = self.target(reference) {
+            visit(Edge { to, reference: Some(reference), key, certain: true });
+        }
+    }
+
+    fn edges_of(self, item: Item<'a>, visit: Visit<'_, 'a>) {
+        item.each_reference(&mut |reference| self.edge(item.effective_name(), reference, visit));
+    }
+
+    fn edge_to_start(self, visit: Visit<'_, 'a>) {
+        if self.id != 0 {
+            visit(implied(Vertex { instance: self.id, decl: None }));
+        }
+    }
+
+    /// The `provider` block behind a configuration's name: this module's own, else the one that its caller passes.
+    fn provider(self, wanted: &Address) -> Option<Node<'a>> {
+        let configures = |node: &Node<'_>| node.decl.items().any(|item| !matches!(item.name(), "alias" | "version"));
+        self.find(wanted).filter(configures).or_else(|| {
+            let call = self.caller()?;
+            let passed = call.decl.attr("providers").and_then(|providers| passed_provider(providers.expr(), wanted));
+            let inherited = || {
+                let name = call.instance.module.provider_name(&self.module.provider_source(&wanted.type_name));
+                wanted.name.is_empty().then(|| Address::of_provider(name.unwrap_or(&wanted.type_name), &[]))
+            };
+            call.instance.provider(&passed.or_else(inherited)?)
+        })
+    }
+}
+
+fn passed_provider(providers: &Expr, wanted: &Address) -> Option<Address> {
+    let address = |expr: &Expr| match expr.as_str().map(|text| text.split_once('.').unwrap_or((text, ""))) {
+        Some((name, alias)) => Some(Address::new(Kind::Provider, name, alias)),
+        None => expr.traversal().map(|(name, rest)| {
+            Address::of_provider(name, &Vec::from_iter(rest.first().and_then(|alias| alias.step())))
+        }),
+    };
+    let ExprKind::Object(entries) = &providers.kind else { return None };
+    address(&entries.iter().find(|(inner, _)| address(inner).as_ref() == Some(wanted))?.1)
+}
+
+impl<'a> Node<'a> {
+    pub fn each_edge(self, visit: Visit<'_, 'a>) {
+        let (instance, decl) = (self.instance, self.decl);
+        match decl.kind() {
+            Kind::Local => decl.value().into_iter().for_each(|value| instance.edges_of(Item::Attr(value), visit)),
+            Kind::Variable => {
+                self.argument().into_iter().for_each(|(caller, argument)| caller.edges_of(Item::Attr(argument), visit));
+                decl.nested("validation").for_each(|validation| instance.edges_of(Item::Block(validation), visit));
+            }
+            Kind::Output | Kind::Provider => decl.items().for_each(|item| instance.edges_of(item, visit)),
+            Kind::Call => self.call_edges(visit),
+            Kind::Action => {}
+            Kind::Resource | Kind::Data | Kind::Ephemeral => {
+                decl.items().filter(|item| item.name() != "provider").for_each(|item| instance.edges_of(item, visit));
+                self.lifecycle_edges(visit);
+                instance.provider(&decl.provider()).into_iter().for_each(|provider| visit(implied(provider.vertex())));
+                let ids = decl.module.imports_of(decl.id).flat_map(|import| import.items());
+                for id in ids.filter(|item| matches!(item.name(), "id" | "identity" | "for_each")) {
+                    instance.edges_of(id, &mut |edge| visit(Edge { key: "import", ..edge }));
+                }
+            }
+        }
+        instance.edge_to_start(visit);
+    }
+
+    fn lifecycle_edges(self, visit: Visit<'_, 'a>) {
+        self.decl.lifecycle().each_dependency(&mut |key, reference| {
+            self.instance.edge(if key == "enabled" { ENABLED } else { key }, reference, visit);
+        });
+    }
+
+    fn call_edges(self, visit: Visit<'_, 'a>) {
+        let Some(id) = self.callee_id() else { return };
+        visit(implied(Vertex { instance: id, decl: None }));
+        match self.callee() {
+            Some(callee) => callee.module.decls().for_each(|decl| visit(implied(callee.node(decl).vertex()))),
+            None => {
+                for argument in self.decl.items().filter(|&item| !starts_call(item) && item.name() != "providers") {
+                    self.instance.edges_of(argument, &mut |edge| visit(Edge { certain: false, ..edge }));
+                }
+            }
+        }
+    }
+
+    /// The managed resources that it depends on with no other in between, in the order in which they are met.
+    pub fn dependencies(self) -> Vec<Self> {
+        let graph = self.instance.graph;
+        let (mut seen, mut pending, mut found) =
+            (FxHashSet::from_iter([self.vertex()]), vec![self.vertex()], Vec::new());
+        while let Some(vertex) = pending.pop() {
+            graph.each_edge(vertex, &mut |edge| match graph.node(edge.to) {
+                _ if !seen.insert(edge.to) => {}
+                Some(node) if node.is_resource() => found.push(node),
+                _ => pending.push(edge.to),
+            });
+        }
+        found
+    }
+}

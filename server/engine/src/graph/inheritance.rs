@@ -1,0 +1,138 @@
+//! Who has `create_before_destroy`: each resource that writes it, and all that such a resource depends on.
+
+use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Graph;
+use super::edges::Vertex;
+use super::node::Node;
+use crate::finding::Location;
+
+/// Listing the heirs of every flag is quadratic when many flags share many dependencies. So each walk gets this many
+/// steps, or its share of a few passes over the graph if that is more.
+const MIN_STEPS: usize = 1024;
+const PASSES: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Flag {
+    Absent,
+    /// Inherited only through a module that is not on disk.
+    Uncertain,
+    Inherited,
+    Written,
+}
+
+impl Flag {
+    /// Whether the planner surely creates the replacement first.
+    pub fn holds(self) -> bool {
+        matches!(self, Self::Inherited | Self::Written)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Reached {
+    /// The dependent that is one step nearer to a written flag. For a written flag, the vertex itself.
+    from: Vertex,
+    /// The nearest written flag.
+    origin: Vertex,
+    certain: bool,
+}
+
+pub(super) struct Inheritance {
+    reached: FxHashMap<Vertex, Reached>,
+    written: usize,
+}
+
+/// The resources that inherit one written flag without writing it.
+pub(crate) struct Heirs<'a> {
+    /// Nearest first.
+    pub nodes: Vec<Node<'a>>,
+    /// False if the walk was cut short.
+    pub complete: bool,
+}
+
+impl Inheritance {
+    /// Breadth first, so that each chain is a shortest one. Likely edges wait until the certain ones are exhausted.
+    fn new(graph: &Graph) -> Self {
+        let written = graph
+            .instances()
+            .flat_map(|at| at.module.flagged().iter().map(move |&id| Vertex { instance: at.id, decl: Some(id) }));
+        let mut certain: VecDeque<_> =
+            written.map(|vertex| (vertex, Reached { from: vertex, origin: vertex, certain: true })).collect();
+        let (mut likely, mut reached, written) = (VecDeque::new(), FxHashMap::default(), certain.len());
+        while let Some((vertex, how)) = certain.pop_front().or_else(|| likely.pop_front()) {
+            let Entry::Vacant(entry) = reached.entry(vertex) else { continue };
+            entry.insert(how);
+            graph.each_edge(vertex, &mut |edge| {
+                let next = Reached { from: vertex, origin: how.origin, certain: how.certain && edge.certain };
+                if next.certain { &mut certain } else { &mut likely }.push_back((edge.to, next));
+            });
+        }
+        Self { reached, written }
+    }
+}
+
+impl Graph {
+    fn inheritance(&self) -> &Inheritance {
+        self.shape.inheritance.get_or_init(|| Inheritance::new(self))
+    }
+}
+
+impl<'a> Node<'a> {
+    fn reached(self) -> Option<Reached> {
+        self.instance.graph.inheritance().reached.get(&self.vertex()).copied()
+    }
+
+    pub fn flag(self) -> Flag {
+        match self.reached() {
+            None => Flag::Absent,
+            Some(reached) if reached.from == self.vertex() => Flag::Written,
+            Some(reached) if reached.certain => Flag::Inherited,
+            Some(_) => Flag::Uncertain,
+        }
+    }
+
+    /// The nearest resource that writes the flag which this one has; itself, if it does.
+    pub fn flag_origin(self) -> Option<Self> {
+        self.instance.graph.node(self.reached()?.origin)
+    }
+
+    /// The dependents through which the flag arrives, nearest first and ending at the one that writes it. Each comes
+    /// with the place where it refers to the one before it.
+    pub fn flag_chain(self) -> impl Iterator<Item = (Self, Location)> {
+        let graph = self.instance.graph;
+        let step =
+            |to: Vertex| graph.inheritance().reached.get(&to).map(|how| (how.from, to)).filter(|(from, to)| from != to);
+        std::iter::successors(step(self.vertex()), move |&(from, _)| step(from)).filter_map(|(from, to)| {
+            let node = graph.node(from).or_else(|| graph.caller_of(from.instance))?;
+            let mut reference = None;
+            graph.each_edge(from, &mut |edge| reference = reference.or(edge.reference.filter(|_| edge.to == to)));
+            Some((node, reference.map_or_else(|| node.decl.location(), |reference| reference.location())))
+        })
+    }
+
+    /// For a resource that writes the flag, or would: the dependencies that get it from there without writing it.
+    /// With `likely`, also those behind a module that is not on disk.
+    pub fn heirs(self, likely: bool) -> Heirs<'a> {
+        let graph = self.instance.graph;
+        let inheritance = graph.inheritance();
+        let mut steps = match self.flag() {
+            Flag::Written => MIN_STEPS.max(PASSES * inheritance.reached.len() / inheritance.written),
+            _ => usize::MAX,
+        };
+        let (mut seen, mut pending, mut nodes) =
+            (FxHashSet::from_iter([self.vertex()]), VecDeque::from([self.vertex()]), Vec::new());
+        while let Some(vertex) = pending.pop_front_if(|_| steps > 0) {
+            graph.each_edge(vertex, &mut |edge| {
+                if (edge.certain || likely) && seen.insert(edge.to) {
+                    steps = steps.saturating_sub(1);
+                    pending.push_back(edge.to);
+                    nodes.extend(graph.node(edge.to).filter(|node| node.is_resource() && !node.decl.writes_flag()));
+                }
+            });
+        }
+        Heirs { nodes, complete: pending.is_empty() }
+    }
+}

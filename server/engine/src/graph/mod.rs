@@ -1,0 +1,74 @@
+//! A root module with every call expanded: what depends on what, and who ends up with `create_before_destroy`.
+//!
+//! Edges are never stored. They are read from the blocks' references when a walk needs them, and walks start only at
+//! flags and lifecycle references, so most of a configuration is never visited.
+
+mod calls;
+mod cycles;
+mod edges;
+mod inheritance;
+mod node;
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+pub(crate) use calls::{MAX_CALL_DEPTH, MAX_INSTANCES, Refusal};
+pub(crate) use edges::{Edge, Vertex};
+pub(crate) use inheritance::Flag;
+pub(crate) use node::{Instance, Node};
+
+use crate::model::Module;
+
+pub(crate) struct Graph {
+    /// Each distinct module, the root first.
+    modules: Vec<Arc<Module>>,
+    shape: Arc<Shape>,
+}
+
+/// All that depends only on the facts of the modules. It holds no span.
+struct Shape {
+    calls: calls::CallTree,
+    inheritance: OnceLock<inheritance::Inheritance>,
+    cycles: OnceLock<cycles::Cycles>,
+}
+
+impl Graph {
+    /// `load` gives the module in a folder, if there is one.
+    pub fn new<'a>(root: &'a Arc<Module>, load: &dyn Fn(&Path) -> Option<&'a Arc<Module>>) -> Self {
+        let (modules, calls) = calls::expand(root, load);
+        Self { modules, shape: Arc::new(Shape { calls, inheritance: OnceLock::new(), cycles: OnceLock::new() }) }
+    }
+
+    /// The same graph over a new version of one module, whose facts have not changed.
+    pub fn with_module(&self, module: &Arc<Module>) -> Self {
+        let modules = self.modules.iter().map(|own| if own.has_facts_of(module) { module } else { own }.clone());
+        Self { modules: modules.collect(), shape: self.shape.clone() }
+    }
+
+    #[cfg(test)]
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shape, &other.shape)
+    }
+
+    pub fn root(&self) -> Instance<'_> {
+        Instance::new(self, 0, &self.modules[0])
+    }
+
+    /// Every call of a module that is on disk, parents first.
+    pub fn instances(&self) -> impl Iterator<Item = Instance<'_>> {
+        (0..self.shape.calls.records.len() as u32).filter_map(|id| self.instance(id))
+    }
+
+    /// The calls of the module in `dir`.
+    pub fn instances_of(&self, dir: &Path) -> impl Iterator<Item = Instance<'_>> {
+        self.shape.calls.by_folder.get(dir).into_iter().flatten().filter_map(|&id| self.instance(id))
+    }
+
+    fn instance(&self, id: u32) -> Option<Instance<'_>> {
+        Some(Instance::new(self, id, &self.modules[self.record(id).module? as usize]))
+    }
+
+    fn record(&self, id: u32) -> &calls::Record {
+        &self.shape.calls.records[id as usize]
+    }
+}

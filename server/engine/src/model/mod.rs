@@ -1,0 +1,25 @@
+//! A folder as the real tools load it: which files count, what they declare, and for which tool.
+
+mod address;
+mod decl;
+mod folder;
+pub(crate) mod keys;
+mod lifecycle;
+mod links;
+mod module;
+mod requirements;
+mod source;
+mod tool;
+mod trigger;
+mod version;
+
+pub(crate) use address::{Address, Kind};
+pub(crate) use decl::{Decl, DeclId, Repetition};
+pub use folder::{Folder, Settings};
+pub(crate) use lifecycle::{Ignored, Lifecycle};
+pub(crate) use module::{Module, is_override};
+pub(crate) use requirements::{Facts, Fit};
+pub use tool::Dialect;
+pub(crate) use tool::{Since, Tool};
+pub(crate) use trigger::{InstanceKey, Trigger, TriggerFault};
+pub use version::Version;

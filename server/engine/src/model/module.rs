@@ -1,0 +1,193 @@
+//! One folder's files, chosen and ordered as the real tools do it.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::address::{Address, Kind};
+use super::decl::{Decl, DeclId};
+use super::folder::Folder;
+use super::links::{Call, Links, Site};
+use super::requirements::{Lock, Requirements};
+use super::source::local_folder;
+use super::tool::{Dialect, Tool};
+use crate::providers::Catalog;
+use crate::syntax::{Block, Reference, SourceFile, Step};
+
+#[derive(Debug)]
+pub(crate) struct Module {
+    pub dir: Arc<Path>,
+    pub folder: Folder,
+    /// The files that count: the ordinary ones by name, then the override files by name.
+    pub files: Vec<SourceFile>,
+    /// Some `.tofu` file hides a `.tf` twin, and nothing says which tool is in use.
+    pub has_twins: bool,
+    pub(super) lock: Arc<Lock>,
+    pub(super) links: Arc<Links>,
+    derived: Arc<Derived>,
+}
+
+/// More that depends only on the facts of the files, found on first use.
+#[derive(Debug, Default)]
+struct Derived {
+    calls: OnceLock<Vec<Call>>,
+    imports: OnceLock<FxHashMap<DeclId, Vec<Site>>>,
+    flagged: OnceLock<Vec<DeclId>>,
+    requirements: OnceLock<Requirements>,
+}
+
+/// The name without `.tf` or `.tofu`, whether it is JSON, and whether it is OpenTofu's.
+fn parts(file: &SourceFile) -> (&str, bool, bool) {
+    let native = file.name().strip_suffix(".json").unwrap_or(file.name());
+    let (stem, extension) = native.rsplit_once('.').unwrap_or((native, ""));
+    (stem, file.is_json(), extension == "tofu")
+}
+
+pub(crate) fn is_override(file: &SourceFile) -> bool {
+    let (stem, ..) = parts(file);
+    stem == "override" || stem.ends_with("_override")
+}
+
+impl Module {
+    pub fn new(dir: Arc<Path>, folder: Folder) -> Self {
+        let lock = Arc::new(folder.lock_file.as_deref().map(Lock::read).unwrap_or_default());
+        Self::with_lock(dir, folder, lock)
+    }
+
+    fn with_lock(dir: Arc<Path>, folder: Folder, lock: Arc<Lock>) -> Self {
+        let tofu: FxHashSet<_> = folder.files.iter().map(parts).filter(|parts| parts.2).collect();
+        let hidden =
+            |file: &SourceFile| matches!(parts(file), (stem, json, false) if tofu.contains(&(stem, json, true)));
+        let has_twins = folder.settings.dialect.is_none() && folder.files.iter().any(hidden);
+        let terraform = folder.settings.dialect == Some(Dialect::Terraform);
+        let counts = |file: &&SourceFile| if terraform { !parts(file).2 } else { !hidden(file) };
+        let mut files: Vec<_> = folder.files.iter().filter(counts).cloned().collect();
+        files.sort_by_cached_key(|file| (is_override(file), smol_str::SmolStr::new(file.name())));
+        let links = Arc::new(Links::new(&files));
+        Self { dir, folder, files, has_twins, lock, links, derived: Arc::default() }
+    }
+
+    /// The module with a file added or replaced. It shares this one's links if no fact changed.
+    pub fn with_file(&self, file: SourceFile) -> Self {
+        let same = |own: &SourceFile| own.path().as_os_str() == file.path().as_os_str();
+        let replaced =
+            |files: &[SourceFile]| files.iter().map(|own| if same(own) { &file } else { own }.clone()).collect();
+        let mut folder = Folder { files: replaced(&self.folder.files), ..self.folder.clone() };
+        let (dir, lock) = (self.dir.clone(), self.lock.clone());
+        let Some(old) = self.folder.files.iter().find(|own| same(own)) else {
+            folder.files.push(file);
+            return Self::with_lock(dir, folder, lock);
+        };
+        let files: Vec<_> = replaced(&self.files);
+        let (links, derived) = match old.facts() == file.facts() {
+            true => (self.links.clone(), self.derived.clone()),
+            false => (Arc::new(Links::new(&files)), Arc::default()),
+        };
+        Self { dir, folder, files, has_twins: self.has_twins, lock, links, derived }
+    }
+
+    /// The same folder as one tool would load it.
+    pub fn for_dialect(&self, dialect: Dialect) -> Self {
+        let mut folder = self.folder.clone();
+        folder.settings.dialect = Some(dialect);
+        Self::with_lock(self.dir.clone(), folder, self.lock.clone())
+    }
+
+    /// Whether a graph that was built with `other` holds for this version too.
+    pub fn has_facts_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.links, &other.links)
+    }
+
+    pub fn catalog(&self) -> &Catalog {
+        &self.folder.settings.catalog
+    }
+
+    /// Whether every declaration was seen, so that a missing one is really missing.
+    pub fn is_complete(&self) -> bool {
+        !self.folder.unreadable && self.files.iter().all(SourceFile::is_complete)
+    }
+
+    /// What the module's own files and settings say about the tool.
+    pub fn tool(&self) -> Tool {
+        let only_tofu = self.files.iter().any(|file| parts(file).2).then_some(Dialect::OpenTofu);
+        let detected = if self.has_twins { None } else { only_tofu.or(self.lock.dialect) };
+        let settings = &self.folder.settings;
+        Tool { dialect: settings.dialect.or(detected), version: settings.version, required: self.requirements().tool }
+    }
+
+    /// A module that does not say which tool it is for follows its roots, if they agree.
+    pub fn tool_under(&self, roots: &[&Self]) -> Tool {
+        let (own, mut dialects) = (self.tool(), roots.iter().map(|root| root.tool().dialect));
+        let shared =
+            dialects.next().flatten().filter(|&first| !self.has_twins && dialects.all(|other| other == Some(first)));
+        Tool { dialect: own.dialect.or(shared), ..own }
+    }
+
+    pub(super) fn requirements(&self) -> &Requirements {
+        self.derived.requirements.get_or_init(|| Requirements::read(self))
+    }
+
+    /// Every top-level block as it is written, before override files are merged.
+    pub fn blocks(&self) -> impl Iterator<Item = Block<'_>> {
+        self.files.iter().flat_map(SourceFile::blocks)
+    }
+
+    pub fn decl(&self, id: DeclId) -> Decl<'_> {
+        Decl { module: self, id }
+    }
+
+    pub fn decls(&self) -> impl Iterator<Item = Decl<'_>> {
+        (0..self.links.entries.len() as DeclId).map(|id| self.decl(id))
+    }
+
+    pub fn decls_of(&self, kind: Kind) -> impl Iterator<Item = Decl<'_>> {
+        self.decls().filter(move |decl| decl.kind() == kind)
+    }
+
+    pub fn find(&self, address: &Address) -> Option<Decl<'_>> {
+        self.links.index.get(address).map(|&id| self.decl(id))
+    }
+
+    /// The declaration that a top-level block makes or overrides.
+    pub fn declared_by(&self, block: Block<'_>) -> Option<Decl<'_>> {
+        self.find(&Address::of_block(block)?)
+    }
+
+    /// What a reference names here, and the steps that go on from there.
+    pub fn resolve<'r>(&self, reference: Reference<'r>) -> Option<(Decl<'_>, &'r [Step])> {
+        let (address, rest) = Address::of_reference(reference)?;
+        Some((self.find(&address)?, rest))
+    }
+
+    /// In order of declaration.
+    pub fn calls(&self) -> &[Call] {
+        self.derived.calls.get_or_init(|| {
+            let folder = |call: Decl<'_>| local_folder(&self.dir, call.attr("source")?).map(Into::into);
+            self.decls_of(Kind::Call).map(|call| Call { decl: call.id, folder: folder(call) }).collect()
+        })
+    }
+
+    /// The resources that write `create_before_destroy = true`, in order of declaration.
+    pub fn flagged(&self) -> &[DeclId] {
+        self.derived.flagged.get_or_init(|| {
+            self.decls_of(Kind::Resource)
+                .filter(|decl| decl.lifecycle().flag() == Some(true))
+                .map(|decl| decl.id)
+                .collect()
+        })
+    }
+
+    /// The `import` blocks that aim at a resource of this module.
+    pub fn imports_of(&self, resource: DeclId) -> impl Iterator<Item = Block<'_>> {
+        let imports = self.derived.imports.get_or_init(|| {
+            let target = |site: Site| self.resolve(site.item(&self.files).block()?.attr("to")?.references().next()?);
+            let mut imports = FxHashMap::<_, Vec<_>>::default();
+            for &site in &self.links.imports {
+                target(site).into_iter().for_each(|(decl, _)| imports.entry(decl.id).or_default().push(site));
+            }
+            imports
+        });
+        imports.get(&resource).into_iter().flatten().filter_map(|site| site.item(&self.files).block())
+    }
+}

@@ -1,0 +1,93 @@
+//! The rules. Each is a file with its check, and a page beside it that `explain` prints and the tests run.
+
+mod context;
+#[cfg(test)]
+mod pages;
+pub(crate) mod propagation;
+mod report;
+pub(crate) mod words;
+
+pub(crate) use context::Context;
+use report::Report;
+
+use crate::finding::{Finding, Severity};
+
+/// One kind of mistake.
+pub struct Rule {
+    name: &'static str,
+    severity: Severity,
+    page: &'static str,
+    opt_in: bool,
+    check: fn(&Context<'_>, &mut Report<'_>),
+}
+
+impl Rule {
+    const fn new(
+        name: &'static str,
+        severity: Severity,
+        page: &'static str,
+        check: fn(&Context<'_>, &mut Report<'_>),
+    ) -> Self {
+        Self { name, severity, page, opt_in: false, check }
+    }
+
+    const fn opt_in(self) -> Self {
+        Self { opt_in: true, ..self }
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The highest that it gives.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// In Markdown.
+    pub fn page(&self) -> &'static str {
+        self.page
+    }
+
+    /// The first sentence of the page, in Markdown.
+    pub fn summary(&self) -> String {
+        let paragraph = self
+            .page
+            .lines()
+            .skip_while(|line| line.is_empty() || line.starts_with('#'))
+            .take_while(|line| !line.is_empty());
+        let text = paragraph.collect::<Vec<_>>().join(" ");
+        text.split_inclusive(". ").next().unwrap_or_default().trim_end().to_owned()
+    }
+
+    /// It runs only where it is switched on.
+    pub fn is_opt_in(&self) -> bool {
+        self.opt_in
+    }
+}
+
+macro_rules! rule_list {
+    ($($module:ident,)*) => {
+        $(mod $module;)*
+        const RULES: &[&Rule] = &[$(&$module::RULE),*];
+    };
+}
+
+rule_list! {
+    cbd_inherited,
+    limit_exceeded,
+    syntax,
+}
+
+/// Every rule, in order of name.
+pub fn rules() -> impl Iterator<Item = &'static Rule> {
+    RULES.iter().copied()
+}
+
+pub(crate) fn run(context: &Context<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for rule in rules().filter(|rule| !rule.opt_in || context.opted_in(rule.name)) {
+        (rule.check)(context, &mut Report::new(rule, context.module, &mut findings));
+    }
+    findings
+}

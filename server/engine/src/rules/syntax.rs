@@ -1,0 +1,24 @@
+use super::{Context, Report, Rule};
+use crate::finding::Severity;
+use crate::syntax::Problem;
+use crate::syntax::expr::ExprKind;
+
+pub(super) const RULE: Rule = Rule::new("syntax", Severity::Error, include_str!("syntax.md"), check);
+
+/// Binary data or prose would otherwise give one for every line.
+const MAX_PER_FILE: usize = 200;
+
+fn check(context: &Context<'_>, report: &mut Report<'_>) {
+    for file in &context.module.files {
+        for (span, problem) in file.problems().filter(|(_, problem)| !problem.is_limit()).take(MAX_PER_FILE) {
+            let harmless = *problem == Problem::NotUtf8 { only_in_comments: true };
+            report.graded(if harmless { Severity::Warning } else { Severity::Error }, file.locate(span), problem.to_string());
+        }
+    }
+    for attr in context.lifecycles.iter().flat_map(|hosted| hosted.block.attrs()) {
+        if !attr.is_broken() && !attr.file.is_json() && attr.expr().kind == ExprKind::Unparsed {
+            let message = format!("the value of `{}` was not analysed; its references still count", attr.name());
+            report.graded(Severity::Hint, attr.key(), message);
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! One file: its text and the summaries of its top-level blocks.
+
+use std::hash::{Hash, Hasher};
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use super::fault::{Fault, Problem};
+use super::split::{self, Placed, Previous};
+use super::summary::Chunk;
+use super::view::{Block, Item};
+use super::{Span, json_blocks, tokens};
+use crate::finding::Location;
+
+/// A larger file is reported and not read.
+pub const MAX_FILE_BYTES: usize = 16 << 20;
+
+/// Whether Terraform or OpenTofu would load a file of this name.
+pub fn is_config_file(name: &str) -> bool {
+    let native = name.strip_suffix(".json").unwrap_or(name);
+    !name.starts_with('.') && (native.ends_with(".tf") || native.ends_with(".tofu"))
+}
+
+/// A scanned file. Clones share their content.
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    content: Arc<Content>,
+    linked: bool,
+}
+
+#[derive(Debug)]
+struct Content {
+    path: Arc<Path>,
+    text: String,
+    chunks: Vec<Placed>,
+    json: bool,
+    /// The text is not what the file holds, byte for byte.
+    lossy: bool,
+    facts: OnceLock<u64>,
+}
+
+impl SourceFile {
+    /// Scans `text`. A name that ends in `.json` selects the JSON syntax.
+    pub fn new(path: &Path, text: String) -> Self {
+        Self::from_content(Content::scan(path.into(), text, &Previous { text: "", chunks: &[] }))
+    }
+
+    /// Scans what a file holds. There is no need to read more than one byte past [`MAX_FILE_BYTES`].
+    pub fn from_bytes(path: &Path, bytes: Vec<u8>) -> Self {
+        Self::from_content(match bytes.len() > MAX_FILE_BYTES {
+            true => Content::too_large(path.into()),
+            false => match String::from_utf8(bytes) {
+                Ok(text) => return Self::new(path, text),
+                Err(error) => Content::not_utf8(path.into(), &error),
+            },
+        })
+    }
+
+    /// The same file with new text. Only the top-level blocks that differ are scanned again.
+    pub fn edited(&self, text: String) -> Self {
+        let old = &self.content;
+        let previous = Previous { text: &old.text, chunks: if old.lossy { &[] } else { &old.chunks } };
+        Self { content: Arc::new(Content::scan(old.path.clone(), text, &previous)), linked: self.linked }
+    }
+
+    /// Marks the file as a symbolic link, which other modules may share.
+    pub fn linked(self) -> Self {
+        Self { linked: true, ..self }
+    }
+
+    pub fn path(&self) -> &Arc<Path> {
+        &self.content.path
+    }
+
+    pub fn text(&self) -> &str {
+        &self.content.text
+    }
+
+    fn from_content(content: Content) -> Self {
+        Self { content: Arc::new(content), linked: false }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.path().file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    }
+
+    pub(crate) fn is_json(&self) -> bool {
+        self.content.json
+    }
+
+    pub(crate) fn is_linked(&self) -> bool {
+        self.linked
+    }
+
+    /// Whether offsets into the text are offsets into the file, so that an edit can be trusted.
+    pub(crate) fn is_exact(&self) -> bool {
+        !self.content.lossy
+    }
+
+    pub(crate) fn locate(&self, span: Span) -> Location {
+        Location { path: self.path().clone(), span }
+    }
+
+    /// The top-level item at a position that [`Self::numbered_items`] gave.
+    pub(crate) fn item(&self, number: usize) -> Option<Item<'_>> {
+        let placed = &self.content.chunks[number];
+        Some(Item::new(self, placed.start as u32, placed.chunk.item.as_ref()?))
+    }
+
+    pub(crate) fn numbered_items(&self) -> impl Iterator<Item = (usize, Item<'_>)> {
+        (0..self.content.chunks.len()).filter_map(|number| Some((number, self.item(number)?)))
+    }
+
+    pub(crate) fn items(&self) -> impl Iterator<Item = Item<'_>> {
+        self.numbered_items().map(|(_, item)| item)
+    }
+
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = Block<'_>> {
+        self.items().filter_map(Item::block)
+    }
+
+    /// The top-level block that a cursor at `offset` is in, or at the edge of.
+    pub(crate) fn block_at(&self, offset: u32) -> Option<Block<'_>> {
+        let holds = |block: &Block<'_>| block.span().touches(offset);
+        if self.is_json() {
+            return self.blocks().find(holds);
+        }
+        let after = self.content.chunks.partition_point(|placed| placed.start <= offset as usize);
+        self.item(after.checked_sub(1)?)?.block().filter(holds)
+    }
+
+    pub(crate) fn problems(&self) -> impl Iterator<Item = (Span, &Problem)> {
+        self.content.chunks.iter().flat_map(|placed| {
+            placed.chunk.faults.iter().map(|fault| (fault.span.shifted(placed.start as u32), &fault.problem))
+        })
+    }
+
+    /// Whether everything that the file declares was seen.
+    pub(crate) fn is_complete(&self) -> bool {
+        let sound = |placed: &Placed| match placed.chunk.item {
+            Some(_) => !placed.chunk.faults.iter().any(|fault| fault.problem.is_limit()),
+            None => {
+                placed.chunk.faults.iter().all(|fault| fault.problem == Problem::NotUtf8 { only_in_comments: true })
+            }
+        };
+        self.content.chunks.iter().all(sound)
+    }
+
+    /// A digest of all that the graph depends on. Layout, comments and most values do not move it.
+    pub(crate) fn facts(&self) -> u64 {
+        *self.content.facts.get_or_init(|| {
+            let mut state = rustc_hash::FxHasher::default();
+            for (number, placed) in self.content.chunks.iter().enumerate() {
+                if let Some(item) = &placed.chunk.item {
+                    number.hash(&mut state);
+                    item.hash_facts(&self.text()[placed.start..], false, &mut state);
+                }
+            }
+            state.finish()
+        })
+    }
+
+    #[cfg(test)]
+    pub(super) fn chunks(&self) -> &[Placed] {
+        &self.content.chunks
+    }
+}
+
+impl Content {
+    fn with_chunks(path: Arc<Path>, text: String, chunks: Vec<Placed>, lossy: bool) -> Self {
+        Self { json: is_json(&path), path, text, chunks, lossy, facts: OnceLock::new() }
+    }
+
+    fn scan(path: Arc<Path>, text: String, previous: &Previous<'_>) -> Self {
+        if text.len() > MAX_FILE_BYTES {
+            return Self::too_large(path);
+        }
+        let chunks = if is_json(&path) { json_blocks::split(&text) } else { split::split(&text, previous) };
+        Self::with_chunks(path, text, chunks, false)
+    }
+
+    fn too_large(path: Arc<Path>) -> Self {
+        let chunk = Arc::new(split::unread(Problem::FileTooLarge, 0));
+        Self::with_chunks(path, String::new(), vec![Placed { start: 0, chunk }], true)
+    }
+
+    fn not_utf8(path: Arc<Path>, error: &std::string::FromUtf8Error) -> Self {
+        let text = String::from_utf8_lossy(error.as_bytes()).into_owned();
+        let count = |text: &str| text.matches(char::REPLACEMENT_CHARACTER).count();
+        let only_in_comments =
+            tokens::comments(&text).map(|span| count(&text[span.range()])).sum::<usize>() == count(&text);
+        let first = error.utf8_error().valid_up_to();
+        let span = Span::new(first, first + char::REPLACEMENT_CHARACTER.len_utf8());
+        let chunk =
+            Chunk { faults: vec![Fault { span, problem: Problem::NotUtf8 { only_in_comments } }], ..Chunk::default() };
+        let mut chunks = vec![Placed { start: 0, chunk: Arc::new(chunk) }];
+        if only_in_comments {
+            chunks.extend(split::split(&text, &Previous { text: "", chunks: &[] }));
+        }
+        Self::with_chunks(path, text, chunks, true)
+    }
+}
+
+fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "json")
+}

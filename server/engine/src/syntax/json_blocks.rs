@@ -1,0 +1,180 @@
+//! Turns a `.tf.json` file into the same summaries as native text. JSON does not say which properties are blocks,
+//! so the language's own are listed here; a provider's nested block stays an argument with an object for its value.
+
+use std::sync::{Arc, OnceLock};
+
+use super::Span;
+use super::cursor::Cursor;
+use super::fault::{Fault, Problem};
+use super::json::{self, Json, JsonKind, Property};
+use super::split::{MAX_BLOCK_BYTES, Placed, TOP_LEVEL};
+use super::summary::{Chunk, Form, Name, RawAttr, RawBlock, RawItem, RawReference, Strings};
+use super::template::Delimiter;
+use super::value::ValueScanner;
+
+/// Every chunk is placed at 0, so its spans are those of the file.
+pub(super) fn split(text: &str) -> Vec<Placed> {
+    let mut reader = Reader::default();
+    let mut chunks = Vec::new();
+    match json::read(text) {
+        Ok(root) => {
+            for property in reader.properties(&root) {
+                let labels = TOP_LEVEL.iter().find(|(keyword, _)| *keyword == property.key).map(|&(_, labels)| labels);
+                let Some(labels) = labels.or((property.key == "lifecycle").then_some(0)) else { continue };
+                let mut blocks = Vec::new();
+                reader.blocks(property, &mut Vec::new(), labels, &property.value, &mut blocks);
+                chunks.extend(blocks.into_iter().map(|item| Chunk { item: Some(item), ..Chunk::default() }));
+            }
+        }
+        Err(fault) => reader.faults.push(*fault),
+    }
+    if !reader.faults.is_empty() {
+        chunks.push(Chunk { faults: reader.faults, ..Chunk::default() });
+    }
+    chunks.into_iter().map(|chunk| Placed { start: 0, chunk: Arc::new(chunk) }).collect()
+}
+
+/// The number of labels, if `name` is a block of the language inside a block of type `parent`.
+fn nested_labels(parent: &str, name: &str) -> Option<usize> {
+    match (parent, name) {
+        ("locals" | "required_providers", _) => None,
+        (_, "lifecycle")
+        | ("lifecycle", "precondition" | "postcondition" | "action_trigger")
+        | ("output", "precondition" | "postcondition")
+        | ("variable", "validation")
+        | ("check", "assert")
+        | ("terraform", "required_providers")
+        | ("resource" | "provisioner" | "removed", "connection")
+        | ("dynamic", "content") => Some(0),
+        ("resource" | "removed", "provisioner")
+        | ("resource" | "data" | "ephemeral" | "provider" | "provisioner" | "content", "dynamic") => Some(1),
+        ("check", "data") => Some(2),
+        _ => None,
+    }
+}
+
+fn strings_of(parent: &str, name: &str) -> Strings {
+    match (parent, name) {
+        ("locals", _) => Strings::Templates,
+        (_, "depends_on")
+        | ("lifecycle", "ignore_changes" | "replace_triggered_by")
+        | ("resource" | "data" | "ephemeral" | "import", "provider")
+        | ("module", "providers")
+        | ("moved" | "removed" | "import", "from" | "to")
+        | ("action_trigger", "events" | "actions" | "on_failure")
+        | ("provisioner", "when" | "on_failure")
+        | ("dynamic", "iterator")
+        | ("variable", "type") => Strings::Expressions,
+        ("lifecycle", "create_before_destroy" | "prevent_destroy" | "destroy")
+        | ("variable", "default" | "description")
+        | ("output", "description")
+        | ("terraform" | "required_providers", _) => Strings::Literals,
+        _ => Strings::Templates,
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    faults: Vec<Fault>,
+}
+
+impl Reader {
+    /// The properties of an object, or of each object in an array.
+    fn properties<'a>(&mut self, json: &'a Json) -> Vec<&'a Property> {
+        self.objects(json).into_iter().flat_map(|(_, properties)| properties).collect()
+    }
+
+    fn objects<'a>(&mut self, json: &'a Json) -> Vec<(Span, &'a [Property])> {
+        match &json.kind {
+            JsonKind::Object(properties) => vec![(json.span, properties)],
+            JsonKind::Array(elements) => elements.iter().flat_map(|element| self.objects(element)).collect(),
+            JsonKind::Null => Vec::new(),
+            _ => {
+                self.faults.push(Fault { span: json.span, problem: Problem::Expected("a JSON object for this block") });
+                Vec::new()
+            }
+        }
+    }
+
+    /// Adds the blocks of type `block` that `json` holds under `missing` more labels.
+    fn blocks<'a>(
+        &mut self,
+        block: &Property,
+        labels: &mut Vec<&'a Property>,
+        missing: usize,
+        json: &'a Json,
+        out: &mut Vec<RawItem>,
+    ) {
+        if missing > 0 {
+            for label in self.properties(json) {
+                labels.push(label);
+                self.blocks(block, labels, missing - 1, &label.value, out);
+                labels.pop();
+            }
+            return;
+        }
+        for (braces, mut properties) in self.objects(json) {
+            let faults = self.faults.len();
+            if braces.range().len() > MAX_BLOCK_BYTES {
+                self.faults
+                    .push(Fault { span: labels.last().unwrap_or(&block).key_span, problem: Problem::BlockTooLarge });
+                properties = &[];
+            }
+            let items = self.body(&block.key, properties).into();
+            let labels = labels.iter().copied().map(name).collect();
+            let intact = self.faults.len() == faults;
+            out.push(RawItem::Block(RawBlock { name: name(block), labels, braces, items, closed: intact, intact }));
+        }
+    }
+
+    fn body(&mut self, parent: &str, properties: &[Property]) -> Vec<RawItem> {
+        let mut items = Vec::new();
+        for property in properties.iter().filter(|property| property.key != "//") {
+            if let Some(labels) = nested_labels(parent, &property.key) {
+                self.blocks(property, &mut Vec::new(), labels, &property.value, &mut items);
+                continue;
+            }
+            let strings = strings_of(parent, &property.key);
+            let mut references = Vec::new();
+            collect_references(&property.value, strings, &mut references);
+            let (value, form, references) = (property.value.span, Form::Json(strings), references.into());
+            items.push(RawItem::Attr(RawAttr { name: name(property), value, form, references, expr: OnceLock::new() }));
+        }
+        items
+    }
+}
+
+fn name(property: &Property) -> Name {
+    Name { text: property.key.as_str().into(), span: property.key_span }
+}
+
+/// Scans the content of a string. The flag tells whether hcl-edit may be given it.
+pub(super) fn scan_string(content: &str, strings: Strings) -> (Vec<RawReference>, bool) {
+    let mut scanner = ValueScanner::new(Cursor::new(content, 0));
+    let valid = match strings {
+        Strings::Literals => true,
+        Strings::Templates => scanner.template(Delimiter::None, 0).is_ok(),
+        Strings::Expressions => scanner.expression(true).is_ok() && scanner.cursor.at_end(),
+    };
+    (scanner.references, valid && !scanner.too_complex)
+}
+
+fn collect_references(json: &Json, strings: Strings, out: &mut Vec<RawReference>) {
+    let string = |content: &str, span: Span, out: &mut Vec<RawReference>| {
+        let found = scan_string(content, strings).0.into_iter();
+        out.extend(
+            found.map(|reference| RawReference { span: json::place(span, content, reference.span), ..reference }),
+        );
+    };
+    match &json.kind {
+        JsonKind::String(content) => string(content, json.span, out),
+        JsonKind::Array(elements) => elements.iter().for_each(|element| collect_references(element, strings, out)),
+        JsonKind::Object(properties) => {
+            for property in properties {
+                string(&property.key, property.key_span, out);
+                collect_references(&property.value, strings, out);
+            }
+        }
+        JsonKind::Null | JsonKind::Bool(_) | JsonKind::Number(_) => {}
+    }
+}

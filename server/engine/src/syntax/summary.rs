@@ -1,0 +1,151 @@
+//! What the scanner keeps of a top-level block. Spans count from the block's first byte, so a summary stays valid
+//! wherever the block moves.
+
+use std::hash::{Hash, Hasher};
+use std::sync::OnceLock;
+
+use smol_str::SmolStr;
+
+use super::Span;
+use super::expr::Expr;
+use super::fault::Fault;
+
+/// One top-level item, or a stretch of text that is none.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Chunk {
+    pub item: Option<RawItem>,
+    pub faults: Vec<Fault>,
+    pub len: usize,
+    /// How many bytes the scanner read to get this result. More than `len` when it had to recover.
+    pub reach: usize,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) enum RawItem {
+    Attr(RawAttr),
+    Block(RawBlock),
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Name {
+    pub text: SmolStr,
+    pub span: Span,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) struct RawBlock {
+    pub name: Name,
+    pub labels: Box<[Name]>,
+    /// From the opening brace to just after the closing one.
+    pub braces: Span,
+    pub items: Box<[RawItem]>,
+    /// Its closing brace is there.
+    pub closed: bool,
+    /// It holds no fault, at any depth.
+    pub intact: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct RawAttr {
+    pub name: Name,
+    pub value: Span,
+    pub form: Form,
+    pub references: Box<[RawReference]>,
+    pub expr: OnceLock<Box<Expr>>,
+}
+
+impl PartialEq for RawAttr {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, self.value, self.form, &self.references)
+            == (&other.name, other.value, other.form, &other.references)
+    }
+}
+
+/// How the text of a value is to be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    Native,
+    /// The scanner proved a fault in it.
+    Broken,
+    /// Valid, but hcl-edit would take more than linear time on it.
+    TooComplex,
+    Json(Strings),
+}
+
+/// What the strings of a JSON value stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Strings {
+    Templates,
+    Expressions,
+    Literals,
+}
+
+/// A name and the steps after it, as far as they are written out: `a.b[0].c`, but only `a.b` of `a.b[*].c`.
+#[derive(Debug, PartialEq)]
+pub(super) struct RawReference {
+    pub span: Span,
+    pub root: SmolStr,
+    pub steps: Box<[Step]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Step {
+    /// `.name`
+    Attribute(SmolStr),
+    /// `["name"]`
+    Key(SmolStr),
+    /// `[0]` or `.0`
+    Index(u32),
+}
+
+impl Step {
+    /// The name of `.name` or `["name"]`.
+    pub fn name(&self) -> Option<&SmolStr> {
+        match self {
+            Self::Attribute(name) | Self::Key(name) => Some(name),
+            Self::Index(_) => None,
+        }
+    }
+}
+
+impl std::fmt::Display for Step {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Attribute(name) => write!(f, ".{name}"),
+            Self::Key(key) => write!(f, "[{}]", super::template::quote(key)),
+            Self::Index(index) => write!(f, "[{index}]"),
+        }
+    }
+}
+
+/// The arguments whose values, and not just their references, shape the graph.
+const SHAPING_VALUES: [&str; 6] = ["create_before_destroy", "source", "alias", "providers", "provider", "version"];
+
+impl RawItem {
+    pub fn name(&self) -> &Name {
+        match self {
+            Self::Attr(attr) => &attr.name,
+            Self::Block(block) => &block.name,
+        }
+    }
+
+    /// Feeds `state` all that the graph depends on, and no position. `text` starts where the chunk does.
+    pub fn hash_facts(&self, text: &str, every_value: bool, state: &mut impl Hasher) {
+        let name = self.name().text.as_str();
+        name.hash(state);
+        match self {
+            Self::Attr(attr) => {
+                attr.references.len().hash(state);
+                attr.references.iter().for_each(|reference| (&reference.root, &reference.steps).hash(state));
+                if every_value || SHAPING_VALUES.contains(&name) {
+                    text[attr.value.range()].hash(state);
+                }
+            }
+            Self::Block(block) => {
+                (block.labels.len(), block.items.len()).hash(state);
+                block.labels.iter().for_each(|label| label.text.hash(state));
+                block.items.iter().for_each(|item| item.hash_facts(text, every_value || name == "terraform", state));
+            }
+        }
+    }
+}

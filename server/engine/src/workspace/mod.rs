@@ -1,0 +1,15 @@
+//! The loaded folders and their caches: the only way into the engine.
+//!
+//! A file keeps the summaries of untouched blocks, a module keeps its links until a fact changes, and a root keeps
+//! its graph for as long as all its modules keep their links.
+
+mod check;
+mod fixing;
+mod resources;
+mod store;
+#[cfg(test)]
+mod tests;
+
+pub use fixing::select_edits;
+pub use resources::GraphResource;
+pub use store::Workspace;

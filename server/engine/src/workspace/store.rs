@@ -1,0 +1,188 @@
+//! Holds the modules, knows who calls whom, and drops the graphs that an edit outdates.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::graph::{Graph, Instance};
+use crate::model::{Folder, Module};
+use crate::syntax::SourceFile;
+
+/// Folders of Terraform files. Every path is absolute and has no `.` or `..` in it.
+///
+/// Clones are cheap and independent, and queries may run on several threads at once.
+#[derive(Clone, Default)]
+pub struct Workspace(Arc<Store>);
+
+#[derive(Clone, Default)]
+struct Store {
+    folders: FxHashMap<Arc<Path>, Entry>,
+    /// For a folder, those that call it, have it installed or are links to it.
+    callers: FxHashMap<Arc<Path>, BTreeSet<Arc<Path>>>,
+    missing: BTreeSet<Arc<Path>>,
+}
+
+#[derive(Clone)]
+struct Entry {
+    module: Arc<Module>,
+    /// With this folder as the root.
+    graph: OnceLock<Arc<Graph>>,
+}
+
+fn callees(module: &Module) -> FxHashSet<Arc<Path>> {
+    if let Some(real) = &module.folder.real_path {
+        return FxHashSet::from_iter([real.as_path().into()]);
+    }
+    let installed = module.folder.installed.iter().map(|(_, dir)| dir.as_path().into());
+    module.calls().iter().filter_map(|call| call.folder.clone()).chain(installed).collect()
+}
+
+impl Store {
+    /// `dir` and every folder from which it can be reached.
+    fn above<'a>(&'a self, dir: &'a Path) -> Vec<&'a Path> {
+        let (mut found, mut seen, mut next) = (vec![dir], FxHashSet::from_iter([dir]), 0);
+        while let Some(&dir) = found.get(next) {
+            found.extend(
+                self.callers
+                    .get(dir)
+                    .into_iter()
+                    .flatten()
+                    .map(|caller| &**caller)
+                    .filter(|&caller| seen.insert(caller)),
+            );
+            next += 1;
+        }
+        found
+    }
+
+    fn put(&mut self, dir: &Path, module: Option<Module>) {
+        let dir: Arc<Path> = dir.into();
+        let module = module.map(Arc::new);
+        let old = self.folders.get(&dir).map(|entry| entry.module.clone());
+        let same_facts = module.as_ref().filter(|new| old.as_ref().is_some_and(|old| new.has_facts_of(old)));
+        for above in self.above(&dir).into_iter().map(Path::to_owned).collect::<Vec<_>>() {
+            if let Some(entry) = self.folders.get_mut(above.as_path())
+                && let (Some(graph), Some(module)) = (entry.graph.take(), same_facts)
+            {
+                entry.graph = Arc::new(graph.with_module(module)).into();
+            }
+        }
+        let relink = same_facts.is_none();
+        let new_callees = module.as_deref().filter(|_| relink).map(callees).unwrap_or_default();
+        match module {
+            Some(module) => {
+                self.folders
+                    .entry(dir.clone())
+                    .or_insert(Entry { module: module.clone(), graph: OnceLock::new() })
+                    .module = module.clone();
+            }
+            None => drop(self.folders.remove(&dir)),
+        }
+        if relink {
+            self.relink(&dir, &old.as_deref().map(callees).unwrap_or_default(), &new_callees);
+        }
+    }
+
+    fn relink(&mut self, dir: &Arc<Path>, old: &FxHashSet<Arc<Path>>, new: &FxHashSet<Arc<Path>>) {
+        for callee in old.symmetric_difference(new).filter(|&callee| callee != dir) {
+            let callers = self.callers.entry(callee.clone()).or_default();
+            if !callers.remove(dir) {
+                callers.insert(dir.clone());
+            } else if callers.is_empty() {
+                self.callers.remove(callee);
+            }
+        }
+        for changed in old.symmetric_difference(new).chain([dir]) {
+            match self.callers.contains_key(changed) && !self.folders.contains_key(changed) {
+                true => self.missing.insert(changed.clone()),
+                false => self.missing.remove(changed),
+            };
+        }
+    }
+}
+
+impl Workspace {
+    pub fn set_folder(&mut self, dir: &Path, folder: Folder) {
+        Arc::make_mut(&mut self.0).put(dir, Some(Module::new(dir.into(), folder)));
+    }
+
+    pub fn remove_folder(&mut self, dir: &Path) {
+        Arc::make_mut(&mut self.0).put(dir, None);
+    }
+
+    /// Adds or replaces a file. Its folder is created, with default settings, if it was not set.
+    pub fn set_file(&mut self, file: SourceFile) {
+        let path = file.path().clone();
+        let dir = path.parent().unwrap_or(&path);
+        let module = match self.0.folders.get(dir) {
+            Some(entry) => entry.module.with_file(file),
+            None => Module::new(dir.into(), Folder { files: vec![file], ..Folder::default() }),
+        };
+        Arc::make_mut(&mut self.0).put(dir, Some(module));
+    }
+
+    pub fn remove_file(&mut self, path: &Path) {
+        let Some((dir, entry)) = path.parent().and_then(|dir| Some((dir, self.0.folders.get(dir)?))) else { return };
+        let mut folder = entry.module.folder.clone();
+        folder.files.retain(|file| &**file.path() != path);
+        self.set_folder(dir, folder);
+    }
+
+    pub fn has_folder(&self, dir: &Path) -> bool {
+        self.0.folders.contains_key(dir)
+    }
+
+    pub fn file(&self, path: &Path) -> Option<&SourceFile> {
+        let name = path.file_name()?;
+        let files = &self.0.folders.get(path.parent()?)?.module.folder.files;
+        files.iter().find(|file| file.path().file_name() == Some(name))
+    }
+
+    /// The folders that are called or installed, and not set yet.
+    pub fn missing_folders(&self) -> Vec<PathBuf> {
+        self.0.missing.iter().map(|dir| dir.to_path_buf()).collect()
+    }
+
+    /// The root modules that reach `dir`, in order of path. A module that nothing loaded calls is its own root.
+    pub fn roots(&self, dir: &Path) -> Vec<PathBuf> {
+        let is_link = |dir: &Path| self.0.folders.get(dir).is_some_and(|entry| entry.module.folder.real_path.is_some());
+        let is_called = |dir: &Path| {
+            self.0
+                .callers
+                .get(dir)
+                .into_iter()
+                .flatten()
+                .any(|caller| !is_link(caller) || self.0.callers.contains_key(caller))
+        };
+        let tops = self.0.above(dir).into_iter().filter(|&above| !is_link(above) && !is_called(above));
+        let mut roots: Vec<_> = tops.map(Path::to_owned).collect();
+        roots.sort();
+        if roots.is_empty() { vec![dir.to_owned()] } else { roots }
+    }
+
+    /// Follows one symbolic link. A folder without files holds no module.
+    fn entry(&self, dir: &Path) -> Option<&Entry> {
+        let entry = self.0.folders.get(dir)?;
+        let entry = entry.module.folder.real_path.as_deref().map_or(Some(entry), |real| self.0.folders.get(real))?;
+        (!entry.module.files.is_empty() || entry.module.folder.unreadable).then_some(entry)
+    }
+
+    pub(crate) fn module(&self, dir: &Path) -> Option<&Arc<Module>> {
+        self.entry(dir).map(|entry| &entry.module)
+    }
+
+    /// The graph with `dir` as its root.
+    pub(crate) fn graph_of(&self, dir: &Path) -> Option<&Graph> {
+        let entry = self.entry(dir)?;
+        Some(entry.graph.get_or_init(|| Arc::new(Graph::new(&entry.module, &|dir| self.module(dir)))))
+    }
+
+    /// Every call of the module in `dir`, from all roots. It is its own root if none reaches it.
+    pub(crate) fn instances(&self, dir: &Path) -> Vec<Instance<'_>> {
+        let graphs = self.roots(dir).into_iter().filter_map(|root| self.graph_of(&root));
+        let called: Vec<_> = graphs.flat_map(|graph| graph.instances_of(dir)).collect();
+        if called.is_empty() { self.graph_of(dir).map(Graph::root).into_iter().collect() } else { called }
+    }
+}

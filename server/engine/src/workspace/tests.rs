@@ -1,0 +1,119 @@
+use std::path::{Path, PathBuf};
+
+use crate::testing::{Project, ROOT};
+use crate::{Folder, SourceFile, Workspace};
+
+const CALLER: &str = r#"
+module "child" {
+  source = "./child"
+  seed   = terraform_data.seed.id
+}
+
+resource "terraform_data" "seed" {
+  input = "one"
+}
+
+resource "terraform_data" "app" {
+  input = module.child.id
+
+  lifecycle {
+    create_before_destroy = true
+  }
+}
+# file: child/main.tf
+variable "seed" {}
+
+resource "terraform_data" "inner" {
+  input = var.seed
+}
+
+output "id" {
+  value = terraform_data.inner.id
+}
+"#;
+
+fn path(relative: &str) -> PathBuf {
+    Path::new(ROOT).join(relative)
+}
+
+fn edit(workspace: &mut Workspace, file: &str, change: impl FnOnce(&str) -> String) {
+    let old = workspace.file(&path(file)).unwrap();
+    workspace.set_file(old.edited(change(old.text())));
+}
+
+#[test]
+fn the_graph_is_kept_until_a_fact_changes() {
+    let root = Path::new(ROOT);
+    let before = Project::new(CALLER).workspace();
+    let graph = before.graph_of(root).unwrap();
+    let keeps = |file, old: &str, new: &str| {
+        let mut after = before.clone();
+        edit(&mut after, file, |text| text.replace(old, new));
+        after.graph_of(root).unwrap().has_shape_of(graph)
+    };
+    assert!(keeps("main.tf", "\"one\"", "\"two\" # changed\n"));
+    assert!(keeps("child/main.tf", "var.seed", "upper(var.seed)"));
+    assert!(!keeps("child/main.tf", "var.seed", "1"));
+    assert!(!keeps("main.tf", "true", "false"));
+}
+
+#[test]
+fn any_edits_equal_a_cold_load() {
+    let pieces = ["", "x", "\n", "}", "\"", "# ", "terraform_data.app.id", "false", "\nlifecycle {\n"];
+    let files = ["main.tf", "child/main.tf"];
+    let answers =
+        |workspace: &Workspace| [path(""), path("child")].map(|dir| (workspace.check(&dir), workspace.graph(&dir)));
+    for seed in 0..150 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut workspace = Project::new(CALLER).workspace();
+        for _ in 0..12 {
+            answers(&workspace);
+            edit(&mut workspace, rng.choice(files).unwrap(), |text| {
+                let start = rng.usize(..text.len());
+                [&text[..start], rng.choice(pieces).unwrap(), &text[text.len().min(start + rng.usize(..3))..]].concat()
+            });
+            let mut cold = Workspace::default();
+            files
+                .map(path)
+                .iter()
+                .for_each(|file| cold.set_file(SourceFile::new(file, workspace.file(file).unwrap().text().into())));
+            assert_eq!(answers(&workspace), answers(&cold), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn it_names_the_folders_that_it_lacks() {
+    let mut workspace = Project::new(CALLER).workspace();
+    assert_eq!((workspace.missing_folders(), workspace.roots(&path("child"))), (vec![], vec![path("")]));
+    workspace.remove_folder(&path("child"));
+    assert_eq!(workspace.missing_folders(), [path("child")]);
+    edit(&mut workspace, "main.tf", |text| text.replace("./child", "../other"));
+    assert_eq!(workspace.missing_folders(), [Path::new("/other")]);
+}
+
+#[test]
+fn a_module_that_is_not_on_disk_passes_the_flag_on_as_uncertain() {
+    let project = Project::new(&CALLER.replace("./child", "acme/child/null"));
+    let seed = project.workspace().graph(Path::new(ROOT)).pop().unwrap();
+    assert_eq!(
+        (seed.address.as_str(), seed.create_before_destroy, seed.uncertain),
+        ("terraform_data.seed", true, true)
+    );
+    assert_eq!(seed.inherited_from, ["terraform_data.app"]);
+    assert_eq!(project.marks(), [""; 0]);
+}
+
+#[test]
+fn a_downloaded_module_joins_the_graph_and_is_never_edited() {
+    let mut workspace = Project::new(&CALLER.replace("./child", "acme/child/null")).workspace();
+    let folder = |file: &str| Folder { files: vec![workspace.file(&path(file)).unwrap().clone()], ..Folder::default() };
+    let root = Folder { installed: vec![("child".into(), path("child"))], ..folder("main.tf") };
+    let child = Folder { downloaded: true, ..folder("child/main.tf") };
+    workspace.set_folder(&path(""), root);
+    workspace.set_folder(&path("child"), child);
+    assert!(workspace.graph(&path("")).iter().all(|resource| resource.create_before_destroy && !resource.uncertain));
+    let fix = &workspace.check(&path(""))[0].fixes[0];
+    assert_eq!(fix.title, "Propagate create_before_destroy to 1 dependency");
+    assert!(fix.edits.iter().all(|edit| *edit.location.path == path("main.tf")));
+}
