@@ -1,0 +1,98 @@
+//! `check`, with `--fix`, `--diff` and `--write-baseline`.
+
+use std::mem::ManuallyDrop;
+use std::path::Path;
+
+use anyhow::Context;
+
+use super::args::CheckArgs;
+use super::report::Report;
+use super::summary::{self, Summary};
+use super::targets::{Job, Plan, cannot_read, working_directory};
+use super::terminal::{self, ProgressLine, count};
+use super::{Status, diff, format, write};
+use crate::project::paths::relative;
+
+pub(super) fn run(args: &CheckArgs) -> anyhow::Result<Status> {
+    let cwd = working_directory()?;
+    let Plan { jobs, mut problems, .. } = Plan::new(&args.paths, args.overrides(), &cwd)?;
+    // The process is about to end, and freeing a large workspace takes a good part of a run.
+    let mut jobs = ManuallyDrop::new(jobs.into_values().filter(|job| !job.folders().is_empty()).collect::<Vec<_>>());
+    let progress = ProgressLine::new();
+    for job in jobs.iter_mut() {
+        job.load(&progress);
+        let unreadable = job.folders().into_iter().flat_map(|dir| job.project.unreadable(dir));
+        problems.extend(unreadable.map(|unreadable| cannot_read(unreadable, &cwd)));
+    }
+    drop(progress);
+    let status = if jobs.is_empty() {
+        Ok(Status::CouldNotRun)
+    } else if args.write_baseline {
+        jobs.iter().try_for_each(|job| write_baseline(job, &cwd)).map(|()| Status::Passed)
+    } else if args.diff {
+        show_fixes(&mut jobs, args, &cwd)
+    } else {
+        report(&mut jobs, args, &cwd, &mut problems)
+    };
+    problems.iter().for_each(|problem| terminal::error(problem));
+    Ok(status?.max(if problems.is_empty() { Status::Passed } else { Status::CouldNotRun }))
+}
+
+fn report(jobs: &mut [Job], args: &CheckArgs, cwd: &Path, problems: &mut Vec<String>) -> anyhow::Result<Status> {
+    let (mut report, mut summary, mut status) = (Report::new(cwd), Summary::default(), Status::Passed);
+    let progress = ProgressLine::new();
+    for job in jobs {
+        if args.fix {
+            summary.fixed_files += write_fixes(job, args.unsafe_fixes, cwd, problems);
+        }
+        let outcome = job.project.check(&job.targets(), &|done, total| progress.show("Checking", done, total));
+        let fail_on = args.fail_on.unwrap_or(job.project.fail_on());
+        if outcome.findings.iter().any(|finding| fail_on.fails(finding.severity)) {
+            status = Status::Failed;
+        }
+        summary.files += job.file_count();
+        summary.modules += job.folders().into_iter().filter(|dir| job.project.files(dir).next().is_some()).count();
+        summary.accepted += outcome.accepted;
+        summary.outdated += outcome.outdated;
+        report.add(job.project.workspace(), outcome.findings);
+    }
+    drop(progress);
+    terminal::print(&if args.statistics {
+        summary::statistics(&report)
+    } else {
+        format::render(&report, args.format)
+    })?;
+    terminal::log(&summary.describe(&report));
+    Ok(status)
+}
+
+/// Returns the number of files written.
+fn write_fixes(job: &mut Job, allow_unsafe: bool, cwd: &Path, problems: &mut Vec<String>) -> usize {
+    let mut written = 0;
+    for change in job.project.fix(&job.targets(), allow_unsafe) {
+        match write::replace(&change.path, &change.old, &change.new) {
+            Ok(()) => written += 1,
+            Err(error) => {
+                problems.push(format!("cannot fix {}, so it is left as it was: {error}", relative(&change.path, cwd)));
+                job.project.revert(&change);
+            }
+        }
+    }
+    written
+}
+
+fn show_fixes(jobs: &mut [Job], args: &CheckArgs, cwd: &Path) -> anyhow::Result<Status> {
+    let changes: Vec<_> = jobs.iter_mut().flat_map(|job| job.project.fix(&job.targets(), args.unsafe_fixes)).collect();
+    let colour = terminal::has_colour();
+    terminal::print(&changes.iter().map(|change| diff::render(change, cwd, colour)).collect::<String>())?;
+    terminal::log(&format!("Would fix {}.", count(changes.len(), "file")));
+    Ok(if changes.is_empty() { Status::Passed } else { Status::Failed })
+}
+
+fn write_baseline(job: &Job, cwd: &Path) -> anyhow::Result<()> {
+    let (path, text, findings) = job.project.updated_baseline(&job.targets());
+    let name = relative(path, cwd);
+    write::save(path, &text).with_context(|| format!("cannot write {name}"))?;
+    terminal::log(&format!("Wrote {} to {}.", count(findings, "finding"), terminal::printable(&name)));
+    Ok(())
+}

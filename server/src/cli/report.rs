@@ -1,0 +1,141 @@
+//! Findings together with the text that they point at, for the output formats.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use lifecycle_engine::{Finding, Location, SourceFile, Workspace};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use crate::project::Identity;
+use crate::project::paths::{folder_of, relative};
+
+pub(super) struct Report<'a> {
+    cwd: &'a Path,
+    findings: Vec<Finding>,
+    files: FxHashMap<Arc<Path>, File>,
+}
+
+/// A location as users count: from 1, in characters.
+#[derive(Serialize)]
+pub(super) struct Place<'a> {
+    /// Relative to the working directory, with `/`.
+    pub(super) file: &'a str,
+    pub(super) line: usize,
+    pub(super) column: usize,
+    pub(super) end_line: usize,
+    pub(super) end_column: usize,
+}
+
+impl<'a> Report<'a> {
+    pub(super) fn new(cwd: &'a Path) -> Self {
+        Self { cwd, findings: Vec::new(), files: FxHashMap::default() }
+    }
+
+    pub(super) fn add(&mut self, workspace: &Workspace, findings: Vec<Finding>) {
+        for finding in &findings {
+            let related = finding.related.iter().map(|related| &related.location);
+            let edited = finding.fixes.iter().flat_map(|fix| &fix.edits).map(|edit| &edit.location);
+            related.chain(edited).chain([&finding.location]).for_each(|location| self.remember(workspace, location));
+        }
+        self.findings.extend(findings);
+        self.findings.sort_by(|a, b| a.location.cmp(&b.location));
+    }
+
+    /// Keeps the text of a location's file. The other methods take only locations whose file is kept.
+    pub(super) fn remember(&mut self, workspace: &Workspace, Location { path, .. }: &Location) {
+        let new =
+            || File { name: relative(path, self.cwd), source: workspace.file(path).cloned(), lines: OnceLock::new() };
+        self.files.entry(path.clone()).or_insert_with(new);
+    }
+
+    /// Sorted by file and position.
+    pub(super) fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    pub(super) fn place(&self, location: &Location) -> Place<'_> {
+        let (file, span) = (&self.files[&location.path], location.span.range());
+        let ((line, column), (end_line, end_column)) = (file.position(span.start), file.position(span.end));
+        Place { file: &file.name, line, column, end_line, end_column }
+    }
+
+    /// The line on which a location starts, without its ending, and the part of it that the location covers.
+    pub(super) fn first_line(&self, location: &Location) -> (&str, Range<usize>) {
+        let (file, span) = (&self.files[&location.path], location.span.range());
+        let (starts, number) = (&file.lines().starts, file.position(span.start).0);
+        let start = starts[number - 1];
+        let line = file.text()[start..starts.get(number).map_or(file.text().len(), |&next| next)]
+            .trim_end_matches(['\n', '\r']);
+        let within = |offset: usize| offset.saturating_sub(start).min(line.len());
+        (line, within(span.start)..within(span.end))
+    }
+
+    /// For each finding, a code that no other has and that stays when lines move or messages are reworded.
+    pub(super) fn fingerprints(&self) -> Vec<String> {
+        let mut seen: FxHashMap<String, usize> = FxHashMap::default();
+        let fingerprint = |finding: &Finding| {
+            let path = &finding.location.path;
+            let Identity { address, rule, code } = Identity::of(finding, self.files[path].text());
+            let key = [relative(folder_of(path), self.cwd), address.unwrap_or_default(), rule, code].join("\0");
+            let hash = fnv1a(&key);
+            format!("{hash:016x}:{}", seen.entry(key).and_modify(|times| *times += 1).or_insert(1))
+        };
+        self.findings.iter().map(fingerprint).collect()
+    }
+}
+
+/// Unlike the standard library's hashes, this one is the same in every release.
+fn fnv1a(text: &str) -> u64 {
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+}
+
+struct File {
+    name: String,
+    source: Option<SourceFile>,
+    lines: OnceLock<Lines>,
+}
+
+struct Lines {
+    /// The first line starts after a byte order mark.
+    starts: Vec<usize>,
+    /// The number of characters before each [`STRIDE`] bytes, which keeps columns cheap in minified JSON.
+    characters: Vec<usize>,
+}
+
+const STRIDE: usize = 512;
+
+impl File {
+    fn text(&self) -> &str {
+        self.source.as_ref().map_or("", SourceFile::text)
+    }
+
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| {
+            let text = self.text();
+            let first = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
+            let totals = text.as_bytes().chunks(STRIDE).scan(0, |total, chunk| {
+                *total += characters(chunk);
+                Some(*total)
+            });
+            Lines {
+                starts: [first].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect(),
+                characters: [0].into_iter().chain(totals).collect(),
+            }
+        })
+    }
+
+    fn position(&self, offset: usize) -> (usize, usize) {
+        let (lines, bytes) = (self.lines(), self.text().as_bytes());
+        let before = |at: usize| lines.characters[at / STRIDE] + characters(&bytes[at - at % STRIDE..at]);
+        let offset = offset.clamp(lines.starts[0], bytes.len());
+        let line = lines.starts.partition_point(|&start| start <= offset);
+        (line, before(offset) - before(lines.starts[line - 1]) + 1)
+    }
+}
+
+/// Counts the bytes that start a character.
+fn characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count()
+}

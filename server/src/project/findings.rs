@@ -1,0 +1,134 @@
+//! Applies the configuration and the baseline to what the engine finds.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use lifecycle_engine::{Finding, Severity};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::baseline::{Accepted, Baseline, Identity};
+use super::config::Level;
+use super::paths::folder_of;
+use super::source::Kind;
+use super::{Progress, Project, map_folders};
+
+/// The findings of a run.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub(crate) findings: Vec<Finding>,
+    /// How many more the baseline accepts.
+    pub(crate) accepted: usize,
+    /// Entries of the baseline, in the checked modules, whose finding is gone.
+    pub(crate) outdated: usize,
+}
+
+impl Project {
+    /// The findings in a loaded folder, with the configuration and the baseline applied.
+    pub(crate) fn findings(&self, dir: &Path) -> Vec<Finding> {
+        self.check_folder(self.real_folder(dir)).findings
+    }
+
+    /// Checks loaded folders and files. A finding in a file that several modules link to is given once.
+    pub(crate) fn check(&self, targets: &[PathBuf], progress: Progress<'_>) -> Outcome {
+        let wanted: FxHashSet<&Path> = targets.iter().map(|target| self.real_folder(target)).collect();
+        let is_wanted = |file: &Path| wanted.contains(file) || wanted.contains(folder_of(file));
+        let mut all = Outcome::default();
+        for outcome in map_folders(&Vec::from_iter(self.modules_of(targets)), progress, |dir| self.check_folder(dir)) {
+            all.findings.extend(outcome.findings.into_iter().filter(|finding| is_wanted(&finding.location.path)));
+            all.accepted += outcome.accepted;
+            all.outdated += outcome.outdated;
+        }
+        if !self.links.is_empty() {
+            self.drop_repeats(&mut all.findings);
+        }
+        all
+    }
+
+    /// The baseline's path, its text with the findings of `targets` brought up to date, and its number of entries.
+    pub(crate) fn updated_baseline(&self, targets: &[PathBuf]) -> (&Path, String, usize) {
+        let mut baseline = Baseline::clone(&self.baseline);
+        baseline.modules.retain(|dir, _| self.holds_a_module(dir));
+        let modules = self.modules_of(targets);
+        let current: BTreeMap<_, _> = modules.par_iter().map(|&dir| (dir, self.configured(dir))).collect();
+        for (dir, findings) in current {
+            let accepted = baseline.modules.entry(dir.to_owned()).or_default();
+            accepted.retain_rules(|rule| !self.is_selected(rule));
+            for (finding, _) in findings {
+                accepted.add(self.identity(&finding), finding.severity);
+            }
+        }
+        let path = &self.config.baseline;
+        (path, baseline.to_text(path), baseline.modules.values().map(Accepted::len).sum())
+    }
+
+    fn holds_a_module(&self, dir: &Path) -> bool {
+        let entries = self.tree.source.list(dir).unwrap_or_default();
+        let mut files = entries.iter().filter(|(_, kind)| *kind != Kind::Folder);
+        files.any(|(name, _)| lifecycle_engine::is_config_file(&name.to_string_lossy()))
+    }
+
+    fn modules_of<'a>(&'a self, targets: &'a [PathBuf]) -> BTreeSet<&'a Path> {
+        let folder = |target: &'a PathBuf| if self.folders.contains_key(target) { target } else { folder_of(target) };
+        targets.iter().map(|target| self.real_folder(folder(target))).collect()
+    }
+
+    fn check_folder(&self, dir: &Path) -> Outcome {
+        let mut unused = self.baseline.modules.get(dir).cloned();
+        let mut outcome = Outcome::default();
+        for (mut finding, severity) in self.configured(dir) {
+            if unused.as_mut().is_some_and(|unused| unused.take(&self.identity(&finding), finding.severity)) {
+                outcome.accepted += 1;
+            } else {
+                finding.severity = severity;
+                outcome.findings.push(finding);
+            }
+        }
+        if let Some(mut unused) = unused {
+            unused.retain_rules(|rule| self.is_selected(rule));
+            outcome.outdated = unused.len();
+        }
+        outcome
+    }
+
+    /// The findings that are switched on, each with its configured severity.
+    fn configured(&self, dir: &Path) -> Vec<(Finding, Severity)> {
+        let findings = self.workspace.check(dir).into_iter();
+        findings
+            .filter_map(|mut finding| {
+                let severity = self.severity(&finding)?;
+                finding
+                    .fixes
+                    .retain(|fix| !fix.edits.iter().any(|edit| self.is_excluded(self.target(&edit.location.path))));
+                Some((finding, severity))
+            })
+            .collect()
+    }
+
+    /// The severity that the configuration gives a finding; `None` if it is switched off or excluded.
+    pub(crate) fn severity(&self, finding: &Finding) -> Option<Severity> {
+        let file = &finding.location.path;
+        let level = self.config.level(finding.rule, file, &self.overrides).unwrap_or(Level::On);
+        level.apply(finding.severity).filter(|_| !self.is_excluded(file))
+    }
+
+    /// Whether the flags of this run let a rule report.
+    fn is_selected(&self, rule: &str) -> bool {
+        let listed = |names: &[String]| names.iter().any(|name| name == rule);
+        !listed(&self.overrides.ignore) && (self.overrides.select.is_empty() || listed(&self.overrides.select))
+    }
+
+    fn identity(&self, finding: &Finding) -> Identity {
+        Identity::of(finding, self.text(&finding.location.path))
+    }
+
+    /// Keeps one of each finding that was seen through several links, under the file's own name if possible.
+    fn drop_repeats(&self, findings: &mut Vec<Finding>) {
+        findings.sort_by_key(|finding| self.links.contains_key(&*finding.location.path));
+        let mut seen = FxHashSet::default();
+        findings.retain(|Finding { location, rule, severity, message, .. }| {
+            seen.insert((self.target(&location.path).to_owned(), location.span, *rule, *severity, message.clone()))
+        });
+        findings.sort_by(|a, b| a.location.cmp(&b.location));
+    }
+}

@@ -1,0 +1,159 @@
+//! Reads one folder as Terraform does: every configuration file in it, ignored by git or not.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use lifecycle_engine::{Folder, MAX_FILE_BYTES, SourceFile};
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use super::paths::normalize;
+use super::source::{Kind, Source, Stamp, Stamps, not_a_file};
+
+const LOCK_FILE: &str = ".terraform.lock.hcl";
+pub(super) const DATA_FOLDER: &str = ".terraform";
+
+/// A file or folder that could not be read.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Unreadable {
+    pub(crate) path: PathBuf,
+    pub(crate) reason: String,
+}
+
+/// A tree of files, and the name by which the user knows its root.
+#[derive(Clone)]
+pub(super) struct Tree {
+    pub(super) source: Arc<dyn Source>,
+    pub(super) root: PathBuf,
+    real_root: PathBuf,
+}
+
+/// A folder as its source has it, before settings and unsaved text.
+#[derive(Clone, Default)]
+pub(super) struct Contents {
+    pub(super) folder: Folder,
+    /// Each symlinked file and its target.
+    pub(super) links: Vec<(PathBuf, PathBuf)>,
+    pub(super) unreadable: Vec<Unreadable>,
+    pub(super) stamps: Stamps,
+}
+
+/// A configuration file as it was read.
+pub(super) struct Raw {
+    pub(super) bytes: Vec<u8>,
+    pub(super) stamp: Stamp,
+    /// Where it leads, if it is a link.
+    pub(super) target: Option<PathBuf>,
+}
+
+impl Tree {
+    pub(super) fn new(source: Arc<dyn Source>, root: &Path) -> Self {
+        let real_root = source.real_path(root).unwrap_or_else(|_| root.to_owned());
+        Self { source, root: root.to_owned(), real_root }
+    }
+
+    /// Resolves links, except those on the way to the root: paths keep the spelling that the user opened.
+    pub(super) fn resolve(&self, path: &Path) -> PathBuf {
+        let Ok(real) = self.source.real_path(path) else { return path.to_owned() };
+        match real.strip_prefix(&self.real_root) {
+            Ok(rest) => self.root.components().chain(rest.components()).collect(),
+            Err(_) => real,
+        }
+    }
+
+    /// `None` for an entry that is no configuration file.
+    pub(super) fn read_entry(&self, dir: &Path, name: &OsStr, kind: Kind) -> Option<(PathBuf, io::Result<Raw>)> {
+        if !lifecycle_engine::is_config_file(&name.to_string_lossy()) {
+            return None;
+        }
+        let path = dir.join(name);
+        let raw = match if kind == Kind::Link { self.source.kind(&path) } else { Ok(kind) } {
+            Ok(Kind::Folder) => return None,
+            Ok(Kind::File) => self.source.read(&path, MAX_FILE_BYTES + 1),
+            Ok(_) => Err(not_a_file()),
+            Err(error) => Err(error),
+        };
+        let target = (kind == Kind::Link).then(|| self.resolve(&path));
+        Some((path, raw.map(|(bytes, stamp)| Raw { bytes, stamp, target })))
+    }
+
+    /// Blocks that are the same as in `previous` are not parsed again.
+    pub(super) fn read_folder(&self, dir: &Path, previous: Option<&Contents>) -> Contents {
+        let mut contents = Contents::default();
+        contents.stamps.watch(&*self.source, dir);
+        contents.folder.downloaded = dir.components().any(|part| part.as_os_str() == DATA_FOLDER);
+        let real = self.resolve(dir);
+        if real != dir {
+            contents.folder.real_path = Some(real);
+            return contents;
+        }
+        match self.source.list(dir) {
+            Ok(mut entries) => {
+                entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+                self.read_files(dir, &entries, previous, &mut contents);
+                self.read_init_files(dir, &entries, &mut contents);
+            }
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
+            Err(error) => contents.unreadable.push(Unreadable { path: dir.to_owned(), reason: error.to_string() }),
+        }
+        contents.folder.unreadable = !contents.unreadable.is_empty();
+        contents
+    }
+
+    fn read_files(&self, dir: &Path, entries: &[(OsString, Kind)], previous: Option<&Contents>, into: &mut Contents) {
+        let parse = |path: &Path, bytes: Vec<u8>| {
+            let files = previous.map_or(&[][..], |previous| &previous.folder.files);
+            let old = files.binary_search_by(|file| (**file.path()).cmp(path)).ok().map(|at| &files[at]);
+            let edited = old.and_then(|old| Some(old.edited(str::from_utf8(&bytes).ok()?.to_owned())));
+            edited.unwrap_or_else(|| SourceFile::from_bytes(path, bytes))
+        };
+        let read = entries.par_iter().filter_map(|(name, kind)| {
+            let (path, raw) = self.read_entry(dir, name, *kind)?;
+            let file = raw.map(|raw| (parse(&path, raw.bytes), raw.stamp, raw.target));
+            Some((path, file))
+        });
+        for (path, file) in read.collect::<Vec<_>>() {
+            match file {
+                Ok((file, stamp, target)) => {
+                    into.folder.files.push(file);
+                    into.links.extend(target.map(|target| (path.clone(), target)));
+                    into.stamps.record(path, stamp);
+                }
+                Err(error) => {
+                    into.stamps.watch(&*self.source, &path);
+                    into.unreadable.push(Unreadable { path, reason: error.to_string() });
+                }
+            }
+        }
+    }
+
+    /// What `init` leaves behind. It only adds knowledge, so a damaged file counts as a missing one.
+    fn read_init_files(&self, dir: &Path, entries: &[(OsString, Kind)], into: &mut Contents) {
+        let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        if has(LOCK_FILE) {
+            into.folder.lock_file = into.stamps.text(&*self.source, &dir.join(LOCK_FILE)).ok();
+        }
+        if has(DATA_FOLDER) {
+            let path = dir.join(DATA_FOLDER).join("modules").join("modules.json");
+            let text = into.stamps.text(&*self.source, &path).unwrap_or_default();
+            let modules = serde_json::from_str(&text).map_or_else(|_| Vec::new(), |it: Manifest| it.modules);
+            let called = modules.into_iter().filter(|module| !module.key.is_empty());
+            into.folder.installed = called.map(|module| (module.key, normalize(&dir.join(module.dir)))).collect();
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Manifest {
+    modules: Vec<Installed>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Installed {
+    key: String,
+    dir: PathBuf,
+}

@@ -1,0 +1,209 @@
+//! Keeps the engine's workspace in step with the files and with unsaved text.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use lifecycle_engine::{Dialect, Settings, SourceFile};
+use rustc_hash::FxHashSet;
+
+use super::config::Level;
+use super::index::{CallIndex, closure};
+use super::paths::folder_of;
+use super::pins::Pins;
+use super::source::Stamps;
+use super::{Progress, Project, map_folders};
+
+impl Project {
+    /// Loads a folder and all that it calls; with an index, also every caller that bears on its findings.
+    pub(crate) fn load(&mut self, dir: &Path) {
+        if !self.complete.contains(dir) {
+            self.load_all(&[dir.to_owned()], &|_, _| {});
+            self.complete.insert(dir.to_owned());
+        }
+    }
+
+    pub(crate) fn load_all(&mut self, dirs: &[PathBuf], progress: Progress<'_>) {
+        self.read_new(dirs.iter().cloned(), progress);
+        let Some(index) = self.index.clone() else { return };
+        let above = closure(dirs.iter().map(|dir| self.real_folder(dir).to_owned()), |dir| index.callers(dir));
+        self.read_new(above.iter().cloned(), progress);
+        // A fix can reach any module under those roots, and is safe only if that module's other callers agree.
+        let reached = closure(above, |dir| self.called_folders(dir));
+        self.read_new(closure(reached, |dir| index.callers(dir)), progress);
+    }
+
+    /// Takes effect on the next [`Self::load`].
+    pub(crate) fn set_index(&mut self, index: CallIndex) {
+        let targets = index.link_targets.iter().cloned().collect();
+        self.index = Some(Arc::new(index));
+        self.complete.clear();
+        let shared = self.add_link_targets(targets);
+        shared.iter().for_each(|dir| self.install(dir));
+    }
+
+    /// The folder that a loaded folder stands for: itself, unless it is a symlink.
+    pub(crate) fn real_folder<'a>(&'a self, dir: &'a Path) -> &'a Path {
+        self.folders.get(dir).and_then(|contents| contents.folder.real_path.as_deref()).unwrap_or(dir)
+    }
+
+    /// Puts unsaved text in place of a file, which need not exist. A module that it newly calls takes a [`Self::load`].
+    pub(crate) fn set_overlay(&mut self, path: &Path, text: String) {
+        let path = self.in_real_folder(path);
+        let known = self.workspace.file(&path);
+        let is_new = known.is_none();
+        let file = match known {
+            Some(file) => file.edited(text),
+            None => SourceFile::new(&path, text),
+        };
+        if known.map(SourceFile::called_folders).unwrap_or_default() != file.called_folders() {
+            self.complete.clear();
+        }
+        let overlays = self.overlays.entry(folder_of(&path).to_owned()).or_default();
+        overlays.retain(|other| other.path() != file.path());
+        overlays.push(file.clone());
+        if is_new {
+            self.install(folder_of(&path));
+        } else {
+            self.workspace.set_file(file);
+        }
+    }
+
+    /// Goes back to the file as it is on disk now.
+    pub(crate) fn clear_overlay(&mut self, path: &Path) {
+        let path = self.in_real_folder(path);
+        if let Some(overlays) = self.overlays.get_mut(folder_of(&path)) {
+            overlays.retain(|file| **file.path() != *path);
+        }
+        if self.folders.contains_key(folder_of(&path)) {
+            self.complete.clear();
+            self.read(vec![folder_of(&path).to_owned()], &|_, _| {});
+        }
+    }
+
+    /// Reads again whatever has changed on disk, and tells whether anything had.
+    pub(crate) fn refresh(&mut self) -> bool {
+        let source = &*self.tree.source;
+        let stale = self.folders.iter().filter(|(_, contents)| contents.stamps.are_stale(source));
+        let stale: Vec<_> = stale.map(|(dir, _)| dir.clone()).collect();
+        let settings_changed = self.stamps.are_stale(source) || self.pins.stamps.are_stale(source);
+        if settings_changed {
+            self.reload_settings();
+        }
+        if stale.is_empty() {
+            return settings_changed;
+        }
+        self.complete.clear();
+        self.read(stale, &|_, _| {});
+        true
+    }
+
+    fn reload_settings(&mut self) {
+        (self.stamps, self.pins) = (Stamps::default(), Pins::default());
+        self.config_error = self.read_settings().err();
+        let loaded: Vec<_> = self.folders.keys().cloned().collect();
+        loaded.iter().for_each(|dir| self.install(dir));
+    }
+
+    fn in_real_folder(&self, file: &Path) -> PathBuf {
+        self.real_folder(folder_of(file)).join(file.file_name().unwrap_or_default())
+    }
+
+    fn called_folders(&self, dir: &Path) -> Vec<PathBuf> {
+        let saved = self.folders.get(dir).into_iter().flat_map(|contents| &contents.folder.files);
+        let files = saved.chain(self.overlays.get(dir).into_iter().flatten());
+        files.flat_map(SourceFile::called_folders).map(|called| self.real_folder(&called).to_owned()).collect()
+    }
+
+    fn read_new(&mut self, dirs: impl IntoIterator<Item = PathBuf>, progress: Progress<'_>) {
+        let new = dirs.into_iter().filter(|dir| !self.folders.contains_key(dir)).collect();
+        self.read(new, progress);
+    }
+
+    /// Reads the folders, and then those that the engine finds it lacks.
+    fn read(&mut self, mut dirs: Vec<PathBuf>, progress: Progress<'_>) {
+        loop {
+            if !dirs.is_empty() {
+                self.read_batch(dirs, progress);
+            }
+            dirs = self.workspace.missing_folders();
+            if dirs.is_empty() {
+                return;
+            }
+        }
+    }
+
+    fn read_batch(&mut self, mut dirs: Vec<PathBuf>, progress: Progress<'_>) {
+        let read = map_folders(&dirs, progress, |dir| {
+            (dir.to_owned(), Arc::new(self.tree.read_folder(dir, self.folders.get(dir).map(|contents| &**contents))))
+        });
+        let (mut targets, mut real_folders) = (Vec::new(), Vec::new());
+        for (dir, contents) in read {
+            for (link, _) in self.folders.get(&dir).into_iter().flat_map(|old| &old.links) {
+                self.links.remove(link);
+            }
+            self.links.extend(contents.links.iter().cloned());
+            targets.extend(contents.links.iter().map(|(_, target)| target.clone()));
+            real_folders.extend(contents.folder.real_path.clone());
+            let early = contents.folder.real_path.as_ref().and_then(|_| self.overlays.remove(&dir));
+            self.folders.insert(dir, contents);
+            // Unsaved text that came before the folder was known to be a link.
+            early.into_iter().flatten().for_each(|file| self.set_overlay(file.path(), file.text().to_owned()));
+        }
+        dirs.extend(self.add_link_targets(targets));
+        dirs.iter().for_each(|dir| self.install(dir));
+        real_folders.retain(|dir| !self.folders.contains_key(dir));
+        if !real_folders.is_empty() {
+            self.read_batch(real_folders, progress);
+        }
+    }
+
+    /// Returns the folders of the targets that were not known to be shared.
+    fn add_link_targets(&mut self, targets: Vec<PathBuf>) -> FxHashSet<PathBuf> {
+        let new = targets.into_iter().filter(|target| self.link_targets.insert(target.clone()));
+        new.map(|target| folder_of(&target).to_owned()).collect()
+    }
+
+    /// Hands a loaded folder to the engine, with its unsaved text and its settings.
+    fn install(&mut self, dir: &Path) {
+        let Some(contents) = self.folders.get(dir) else { return };
+        let mut folder = contents.folder.clone();
+        for overlay in self.overlays.get(dir).into_iter().flatten() {
+            let at = folder.files.partition_point(|file| file.path() < overlay.path());
+            let saved = usize::from(folder.files.get(at).is_some_and(|file| file.path() == overlay.path()));
+            folder.files.splice(at..at + saved, [overlay.clone()]);
+        }
+        let is_target = |file: &SourceFile| !self.link_targets.is_empty() && self.link_targets.contains(&**file.path());
+        // A folder that only stores files for others to link to is no whole module.
+        folder.unreadable |= !folder.files.is_empty() && folder.files.iter().all(is_target);
+        // Callers are not sought outside the project, so a module there may have any number of them.
+        let is_outside = !dir.starts_with(self.root());
+        for file in &mut folder.files {
+            if is_outside || is_target(file) || contents.links.iter().any(|(link, _)| **link == **file.path()) {
+                *file = file.clone().linked();
+            }
+        }
+        folder.settings = self.settings(dir, &folder.files);
+        self.workspace.set_folder(dir, folder);
+    }
+
+    fn settings(&mut self, dir: &Path, files: &[SourceFile]) -> Settings {
+        let paths = || files.iter().map(|file| &**file.path());
+        let dialect = self.overrides.dialect.or_else(|| paths().find_map(|file| self.config.dialect(file)));
+        let version = self.overrides.version.or_else(|| paths().find_map(|file| self.config.version(file)));
+        let mut tool = self.pins.complete(&*self.tree.source, dir, &self.top, (dialect, version));
+        let is_tofu = |file: &Path| [".tofu", ".tofu.json"].iter().any(|end| file.to_string_lossy().ends_with(end));
+        if dialect.is_none() && tool.0 == Some(Dialect::Terraform) && paths().any(is_tofu) {
+            // The module's own files show that OpenTofu runs it too.
+            tool = (dialect, version);
+        }
+        let is_on = |rule: &str| {
+            paths().any(|file| self.config.level(rule, file, &self.overrides).is_some_and(|level| level != Level::Off))
+        };
+        let opt_in = lifecycle_engine::rules().filter(|rule| rule.is_opt_in() && is_on(rule.name()));
+        let mut settings = Settings::default();
+        (settings.dialect, settings.version) = tool;
+        settings.opt_in = opt_in.map(|rule| rule.name().to_owned()).collect();
+        settings.catalog = self.config.catalog.clone();
+        settings
+    }
+}

@@ -1,0 +1,4 @@
+//! Tests that drive the real executable.
+
+#[path = "../support/sandbox.rs"]
+mod sandbox;
