@@ -16,6 +16,6 @@ pub use edit::apply_edits;
 pub use finding::{Edit, Finding, Fix, Location, Related, Severity};
 pub use model::{Dialect, Folder, Settings, Version};
 pub use providers::{Catalog, provider_versions};
-pub use rules::{Rule, rules};
+pub use rules::{Rule, rules, suppressions};
 pub use syntax::{MAX_FILE_BYTES, SourceFile, Span, is_config_file};
 pub use workspace::{GraphResource, Workspace, select_edits};

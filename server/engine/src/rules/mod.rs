@@ -5,10 +5,12 @@ mod context;
 mod pages;
 pub(crate) mod propagation;
 mod report;
+mod suppression;
 pub(crate) mod words;
 
 pub(crate) use context::Context;
 use report::Report;
+pub use suppression::suppressions;
 
 use crate::finding::{Finding, Severity};
 
@@ -33,6 +35,10 @@ impl Rule {
 
     const fn opt_in(self) -> Self {
         Self { opt_in: true, ..self }
+    }
+
+    fn runs_in(&self, context: &Context<'_>) -> bool {
+        !self.opt_in || context.opted_in(self.name)
     }
 
     pub fn name(&self) -> &'static str {
@@ -77,6 +83,8 @@ rule_list! {
     cbd_inherited,
     limit_exceeded,
     syntax,
+    unprotected_stateful,
+    unused_suppression,
 }
 
 /// Every rule, in order of name.
@@ -86,8 +94,9 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
 
 pub(crate) fn run(context: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for rule in rules().filter(|rule| !rule.opt_in || context.opted_in(rule.name)) {
+    for rule in rules().filter(|rule| rule.runs_in(context)) {
         (rule.check)(context, &mut Report::new(rule, context.module, &mut findings));
     }
+    unused_suppression::apply(context, &mut findings);
     findings
 }
