@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use lifecycle_engine::{Finding, Severity};
+use lifecycle_engine::{Finding, Fix, Severity};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -97,12 +97,15 @@ impl Project {
         findings
             .filter_map(|mut finding| {
                 let severity = self.severity(&finding)?;
-                finding
-                    .fixes
-                    .retain(|fix| !fix.edits.iter().any(|edit| self.is_excluded(self.target(&edit.location.path))));
+                finding.fixes.retain(|fix| self.may_apply(fix));
                 Some((finding, severity))
             })
             .collect()
+    }
+
+    /// Whether a fix leaves excluded files alone.
+    pub(crate) fn may_apply(&self, fix: &Fix) -> bool {
+        !fix.edits.iter().any(|edit| self.is_excluded(self.target(&edit.location.path)))
     }
 
     /// The severity that the configuration gives a finding; `None` if it is switched off or excluded.

@@ -108,7 +108,7 @@ impl Project {
         self.real_folder(folder_of(file)).join(file.file_name().unwrap_or_default())
     }
 
-    fn called_folders(&self, dir: &Path) -> Vec<PathBuf> {
+    pub(crate) fn called_folders(&self, dir: &Path) -> Vec<PathBuf> {
         let saved = self.folders.get(dir).into_iter().flat_map(|contents| &contents.folder.files);
         let files = saved.chain(self.overlays.get(dir).into_iter().flatten());
         files.flat_map(SourceFile::called_folders).map(|called| self.real_folder(&called).to_owned()).collect()

@@ -166,7 +166,7 @@ impl Project {
     }
 
     /// The file that a loaded path leads to.
-    fn target<'a>(&'a self, file: &'a Path) -> &'a Path {
+    pub(crate) fn target<'a>(&'a self, file: &'a Path) -> &'a Path {
         self.links.get(file).map_or(file, PathBuf::as_path)
     }
 
