@@ -6,6 +6,8 @@ mod convert;
 mod evaluator;
 mod functions;
 mod operators;
+#[cfg(test)]
+mod tests;
 mod types;
 mod unknown;
 mod value;
