@@ -4,6 +4,7 @@ mod edit;
 mod eval;
 mod finding;
 mod graph;
+pub mod ide;
 mod model;
 mod providers;
 mod rules;

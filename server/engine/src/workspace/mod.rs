@@ -3,6 +3,7 @@
 //! A file keeps the summaries of untouched blocks, a module keeps its links until a fact changes, and a root keeps
 //! its graph for as long as all its modules keep their links.
 
+mod analysis;
 mod check;
 mod fixing;
 mod resources;

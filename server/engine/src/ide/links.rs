@@ -1,0 +1,68 @@
+//! The graph's edges in both directions, each with the reference that makes it.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::graph::{Edge, Graph, Node, Vertex};
+use crate::syntax::Reference;
+
+/// The graph only knows what a vertex depends on, so finding dependents takes one pass over all of it.
+pub(super) struct Dependents<'a>(FxHashMap<Vertex, Vec<(Vertex, Edge<'a>)>>);
+
+impl<'a> Dependents<'a> {
+    pub fn new(graph: &'a Graph) -> Self {
+        let mut dependents = FxHashMap::<_, Vec<_>>::default();
+        let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());
+        pending.extend(graph.root().module.decls().map(|decl| graph.root().node(decl).vertex()));
+        seen.extend(pending.iter().copied());
+        while let Some(from) = pending.pop() {
+            graph.each_edge(from, &mut |edge| {
+                dependents.entry(edge.to).or_default().push((from, edge));
+                pending.extend(seen.insert(edge.to).then_some(edge.to));
+            });
+        }
+        Self(dependents)
+    }
+
+    pub fn of(&self, vertex: Vertex) -> &[(Vertex, Edge<'a>)] {
+        self.0.get(&vertex).map_or(&[], Vec::as_slice)
+    }
+
+    /// The resources that depend on `start` with no other in between, each with a reference of its own that does it.
+    pub fn nearest(&self, start: Node<'a>) -> Vec<Link<'a>> {
+        nearest(start, |vertex, _| self.of(vertex).iter().map(|(from, edge)| (*from, edge.reference)).collect())
+    }
+}
+
+/// A resource, and the reference in the dependent of the two that leads to the other.
+pub(super) type Link<'a> = (Node<'a>, Option<Reference<'a>>);
+
+pub(super) fn nearest_dependencies(start: Node<'_>) -> Vec<Link<'_>> {
+    nearest(start, |vertex, first| {
+        let mut next = Vec::new();
+        let own = vertex == start.vertex();
+        start
+            .instance
+            .graph
+            .each_edge(vertex, &mut |edge| next.push((edge.to, if own { edge.reference } else { first })));
+        next
+    })
+}
+
+type Hop<'a> = (Vertex, Option<Reference<'a>>);
+
+/// Walks through everything but resources. A resource is given once for each hop that ends at it.
+fn nearest<'a>(start: Node<'a>, next: impl Fn(Vertex, Option<Reference<'a>>) -> Vec<Hop<'a>>) -> Vec<Link<'a>> {
+    let (mut pending, mut seen) = (VecDeque::from([(start.vertex(), None)]), FxHashSet::default());
+    let mut found = Vec::new();
+    while let Some((vertex, reference)) = pending.pop_front() {
+        for (vertex, reference) in next(vertex, reference).into_iter().filter(|hop| hop.0 != start.vertex()) {
+            match start.instance.graph.node(vertex).filter(|node| node.is_resource()) {
+                Some(resource) => found.push((resource, reference)),
+                None => pending.extend(seen.insert(vertex).then_some((vertex, reference))),
+            }
+        }
+    }
+    found
+}
