@@ -1,0 +1,163 @@
+//! The tower-lsp handlers. Each queues its job before it first waits, which keeps edits in order.
+
+use serde_json::Value;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::*;
+use tower_lsp::{ClientSocket, LanguageServer, LspService};
+
+use super::actions;
+use super::editor::{Editor, Supports};
+use super::graph::{self, GraphParams};
+use super::session::Session;
+use super::view::SOURCE;
+use super::worker::Queue;
+
+pub(super) struct Backend(Queue<Session>);
+
+impl Backend {
+    pub fn service() -> (LspService<Self>, ClientSocket) {
+        let start = |client| {
+            let editor = Editor::new(client);
+            Self(Queue::start(|queue| Session::new(editor, queue)))
+        };
+        LspService::build(start).custom_method(graph::METHOD, Self::graph).finish()
+    }
+
+    async fn graph(&self, params: GraphParams) -> Result<Option<Value>> {
+        self.0.ask(move |session| session.graph(&params)).await
+    }
+}
+
+/// Diagnostics are pushed and cannot also be pulled, or editors would show each twice.
+fn capabilities(supports: Supports) -> ServerCapabilities {
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::INCREMENTAL),
+        save: Some(TextDocumentSyncSaveOptions::Supported(true)),
+        ..Default::default()
+    };
+    let actions = CodeActionOptions {
+        code_action_kinds: Some(actions::KINDS.into()),
+        resolve_provider: Some(true),
+        ..Default::default()
+    };
+    let folders =
+        WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
+    let trigger_characters = Some(vec![".".into(), "[".into()]);
+    ServerCapabilities {
+        position_encoding: Some(supports.encoding.kind()),
+        text_document_sync: Some(sync.into()),
+        code_action_provider: Some(actions.into()),
+        hover_provider: Some(true.into()),
+        inlay_hint_provider: Some(OneOf::Left(true)),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
+        completion_provider: Some(CompletionOptions { trigger_characters, ..Default::default() }),
+        definition_provider: Some(OneOf::Left(true)),
+        references_provider: Some(OneOf::Left(true)),
+        call_hierarchy_provider: Some(true.into()),
+        workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
+        ..Default::default()
+    }
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Backend {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let version = env!("CARGO_PKG_VERSION");
+        tracing::info!("{SOURCE} {version} started");
+        let supports = Supports::new(&params.capabilities);
+        self.0.tell(move |session| session.initialize(params, supports));
+        let server_info = Some(ServerInfo { name: SOURCE.into(), version: Some(version.into()) });
+        Ok(InitializeResult { capabilities: capabilities(supports), server_info })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        self.0.tell(Session::initialized);
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.0.tell(|session| session.open(params.text_document));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.0.tell(move |session| session.change(&params));
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.0.tell(move |session| session.close(&params.text_document.uri));
+    }
+
+    async fn did_save(&self, _: DidSaveTextDocumentParams) {
+        self.0.tell(Session::files_changed);
+    }
+
+    async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
+        self.0.tell(Session::files_changed);
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        self.0.tell(move |session| session.change_settings(&params.settings));
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        self.0.tell(move |session| session.change_folders(&params.event));
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let actions = self.0.ask(|session| session.code_actions(params)).await?;
+        Ok(actions.map(|actions| actions.into_iter().map(Into::into).collect()))
+    }
+
+    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
+        self.0.ask(|session| session.resolve_action(action)).await?
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.0.ask(move |session| session.hover(&params.text_document_position_params)).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.0.ask(move |session| session.inlay_hints(&params)).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.0.ask(move |session| session.code_lenses(&params.text_document.uri)).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.0.ask(move |session| session.completions(&params.text_document_position).map(Into::into)).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        self.0.ask(move |session| session.definitions(&params.text_document_position_params).map(Into::into)).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.0.ask(move |session| session.references(&params)).await
+    }
+
+    async fn prepare_call_hierarchy(
+        &self,
+        params: CallHierarchyPrepareParams,
+    ) -> Result<Option<Vec<CallHierarchyItem>>> {
+        self.0.ask(move |session| session.prepare_hierarchy(&params.text_document_position_params)).await
+    }
+
+    async fn incoming_calls(
+        &self,
+        params: CallHierarchyIncomingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
+        self.0.ask(move |session| session.dependents(&params.item)).await
+    }
+
+    async fn outgoing_calls(
+        &self,
+        params: CallHierarchyOutgoingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
+        self.0.ask(move |session| session.dependencies(&params.item)).await
+    }
+}

@@ -1,0 +1,99 @@
+//! The projects that open files belong to.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::callers::Callers;
+use super::documents::Documents;
+use crate::project::paths::folder_of;
+use crate::project::{ConfigError, Disk, Overrides, Project, project_root};
+
+pub(super) struct OpenProject {
+    pub project: Project,
+    pub callers: Callers,
+    /// The fault in its configuration that the user was last told of.
+    pub reported: Option<ConfigError>,
+}
+
+#[derive(Default)]
+pub(super) struct Projects {
+    /// The editor's workspace folders.
+    pub folders: BTreeSet<PathBuf>,
+    overrides: Overrides,
+    /// Each folder's project root, remembered because finding it reads the disk.
+    roots: FxHashMap<PathBuf, PathBuf>,
+    open: BTreeMap<PathBuf, OpenProject>,
+}
+
+impl Projects {
+    /// The project of a folder, with that folder loaded.
+    pub fn of(&mut self, dir: &Path, documents: &Documents) -> &mut OpenProject {
+        let root = self.root(dir);
+        self.load(&root, dir, documents)
+    }
+
+    pub fn load(&mut self, root: &Path, dir: &Path, documents: &Documents) -> &mut OpenProject {
+        let open = self.open.entry(root.to_owned()).or_insert_with(|| {
+            let mut project = Project::open_in(Arc::new(Disk), root, self.overrides.clone());
+            documents.iter().for_each(|(path, document)| project.set_overlay(path, document.text.contents()));
+            OpenProject { project, callers: Callers::default(), reported: None }
+        });
+        open.project.load(dir);
+        open
+    }
+
+    pub fn root(&mut self, dir: &Path) -> PathBuf {
+        self.roots.entry(dir.to_owned()).or_insert_with(|| find_root(&self.folders, dir)).clone()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut OpenProject> {
+        self.open.values_mut()
+    }
+
+    pub fn set_overrides(&mut self, overrides: Overrides) {
+        if self.overrides != overrides {
+            self.overrides = overrides;
+            self.open.clear();
+        }
+    }
+
+    /// Reads again what has changed on disk, drops projects with no open file, and tells whether anything changed.
+    pub fn refresh(&mut self, documents: &Documents) -> bool {
+        let dirs: BTreeSet<_> = documents.keys().map(|path| folder_of(path)).collect();
+        let roots: FxHashMap<_, _> = dirs.iter().map(|&dir| (dir.to_owned(), find_root(&self.folders, dir))).collect();
+        let moved = roots.iter().any(|(dir, root)| self.roots.get(dir).is_some_and(|old| old != root));
+        self.open.retain(|root, _| roots.values().any(|used| used == root));
+        self.roots = roots;
+        self.iter_mut().fold(moved, |changed, open| open.project.refresh() | changed)
+    }
+
+    /// The folders whose findings are shown, each with its project's root: those of the open files, and the modules
+    /// that they call within their project.
+    pub fn watched(&mut self, documents: &Documents) -> BTreeMap<PathBuf, PathBuf> {
+        let mut watched: BTreeMap<_, _> =
+            documents.keys().map(|path| (folder_of(path).to_owned(), self.root(folder_of(path)))).collect();
+        let mut pending: Vec<_> = watched.clone().into_iter().collect();
+        while let Some((dir, root)) = pending.pop() {
+            for called in self.load(&root, &dir, documents).project.called_folders(&dir) {
+                if !watched.contains_key(&called) && root_of(&called, Some(&root)) == root {
+                    watched.insert(called.clone(), root.clone());
+                    pending.push((called, root.clone()));
+                }
+            }
+        }
+        watched
+    }
+}
+
+/// Of nested workspace folders the outer one counts, since it sees more callers.
+fn find_root(folders: &BTreeSet<PathBuf>, dir: &Path) -> PathBuf {
+    root_of(dir, folders.iter().find(|folder| dir.starts_with(folder)).map(PathBuf::as_path))
+}
+
+/// Asks for a file in the folder, since the folder of an unsaved file need not exist.
+fn root_of(dir: &Path, enclosing: Option<&Path>) -> PathBuf {
+    project_root(&dir.join("main.tf"), enclosing)
+}

@@ -1,0 +1,168 @@
+//! What is checked when. An edited module is checked at once; all else waits for a pause in the typing.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use lifecycle_engine::Finding;
+use tower_lsp::lsp_types::request::{CodeLensRefresh, InlayHintRefreshRequest};
+
+use super::session::Session;
+use super::view::View;
+use super::worker::State;
+use crate::project::paths::folder_of;
+
+const TYPING_PAUSE: Duration = Duration::from_millis(80);
+/// Neovim and Helix do not report changes that other programs make, so the loaded files are polled.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+
+pub(super) struct Schedule {
+    /// Open files whose latest text the projects have not seen.
+    edited: BTreeSet<PathBuf>,
+    last_edit: Instant,
+    /// Something has changed since `unchecked` was drawn up.
+    outdated: bool,
+    /// Folders still to be checked, each with its project's root.
+    unchecked: BTreeMap<PathBuf, PathBuf>,
+    /// The editor asks again for the hints of a file that it edits, and has to be told of any other change.
+    hints_outdated: bool,
+    next_poll: Instant,
+}
+
+impl Schedule {
+    pub fn new() -> Self {
+        Self {
+            edited: BTreeSet::new(),
+            last_edit: Instant::now(),
+            outdated: false,
+            unchecked: BTreeMap::new(),
+            hints_outdated: false,
+            next_poll: Instant::now(),
+        }
+    }
+
+    pub fn edited(&mut self, path: PathBuf) {
+        self.edited.insert(path);
+        (self.last_edit, self.outdated) = (Instant::now(), true);
+    }
+
+    pub fn everything(&mut self) {
+        (self.outdated, self.hints_outdated) = (true, true);
+    }
+
+    pub fn poll_soon(&mut self) {
+        self.next_poll = Instant::now();
+    }
+}
+
+impl State for Session {
+    fn step(&mut self) -> Duration {
+        self.catch_up();
+        let typing = TYPING_PAUSE.saturating_sub(self.schedule.last_edit.elapsed());
+        if !typing.is_zero() {
+            return typing;
+        }
+        if self.schedule.next_poll <= Instant::now() {
+            self.schedule.next_poll = Instant::now() + POLL_INTERVAL;
+            self.look_at_disk();
+            self.search_for_callers(|_| true);
+        } else if mem::take(&mut self.schedule.outdated) {
+            self.plan();
+        } else if let Some((dir, root)) = self.schedule.unchecked.pop_first() {
+            self.check(&root, &dir, &BTreeSet::new());
+        } else if mem::take(&mut self.schedule.hints_outdated) {
+            self.refresh_hints();
+        } else {
+            return self.schedule.next_poll.saturating_duration_since(Instant::now());
+        }
+        Duration::ZERO
+    }
+}
+
+impl Session {
+    /// The path of a keystroke. It reads the disk only for a module that is newly called.
+    pub fn catch_up(&mut self) {
+        let mut edited = mem::take(&mut self.schedule.edited);
+        edited.retain(|path| self.documents.contains_key(path));
+        if edited.is_empty() {
+            return;
+        }
+        for open in self.projects.iter_mut() {
+            edited.iter().for_each(|path| open.project.set_overlay(path, self.documents[path].text.contents()));
+        }
+        for dir in edited.iter().map(|path| folder_of(path)).collect::<BTreeSet<_>>() {
+            let root = self.projects.root(dir);
+            self.check(&root, dir, &edited);
+        }
+        self.schedule.hints_outdated |= self.documents.len() > 1;
+        self.search_for_callers(|known| !known);
+    }
+
+    /// Publishes what has changed in one folder, starting with the files in `first`.
+    fn check(&mut self, root: &Path, dir: &Path, first: &BTreeSet<PathBuf>) {
+        let project = &self.projects.load(root, dir, &self.documents).project;
+        let findings = project.findings(dir);
+        let known = self.documents.keys().chain(self.published.paths()).filter(|path| folder_of(path) == dir);
+        let mut files: BTreeMap<PathBuf, Vec<&Finding>> = known.map(|path| (path.clone(), Vec::new())).collect();
+        for finding in &findings {
+            files.entry(finding.location.path.to_path_buf()).or_default().push(finding);
+        }
+        let view = View::new(project.workspace(), &self.documents, self.editor.supports);
+        let (urgent, others): (Vec<_>, Vec<_>) = files.iter().partition(|(path, _)| first.contains(*path));
+        for (path, findings) in urgent.into_iter().chain(others) {
+            let diagnostics = findings.iter().map(|finding| view.diagnostic(finding)).collect();
+            self.published.show(&self.editor, &self.documents, path, diagnostics);
+        }
+    }
+
+    /// Lists the folders to check, and clears those that are no longer of interest.
+    fn plan(&mut self) {
+        let watched = self.projects.watched(&self.documents);
+        let dropped: Vec<_> =
+            self.published.paths().filter(|path| !watched.contains_key(folder_of(path))).cloned().collect();
+        dropped.iter().for_each(|path| self.published.show(&self.editor, &self.documents, path, Vec::new()));
+        self.schedule.unchecked = watched;
+        for open in self.projects.iter_mut().filter(|open| open.reported.as_ref() != open.project.config_error()) {
+            open.reported = open.project.config_error().cloned();
+            if let Some(error) = &open.reported {
+                self.editor.warn(format!("{error}. Checking goes on with the last good settings, or the defaults."));
+            }
+        }
+    }
+
+    /// `wanted` is told whether a project's callers are known already.
+    pub fn search_for_callers(&mut self, wanted: fn(bool) -> bool) {
+        for open in self.projects.iter_mut().filter(|open| wanted(open.callers.are_known())) {
+            let queue = self.queue.clone();
+            open.callers.search_if_due(&open.project, &self.editor, move || queue.tell(Self::collect_callers));
+        }
+    }
+
+    fn collect_callers(&mut self) {
+        if self.projects.iter_mut().fold(false, |news, open| open.callers.collect(&mut open.project) | news) {
+            self.schedule.everything();
+        }
+    }
+
+    /// Whether a fix is safe depends on every caller, so an answer with fixes waits a little for them.
+    pub fn await_callers(&mut self, path: &Path) -> bool {
+        self.projects.of(folder_of(path), &self.documents);
+        self.search_for_callers(|known| !known);
+        let open = self.projects.of(folder_of(path), &self.documents);
+        let news = open.callers.await_first(&mut open.project);
+        if news {
+            self.schedule.everything();
+        }
+        news
+    }
+
+    fn refresh_hints(&self) {
+        if self.editor.supports.hint_refresh {
+            self.editor.request::<InlayHintRefreshRequest>((), drop);
+        }
+        if self.editor.supports.lens_refresh {
+            self.editor.request::<CodeLensRefresh>((), drop);
+        }
+    }
+}
