@@ -64,5 +64,6 @@ fn version() -> String {
 fn completions(shell: clap_complete::Shell) -> String {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "lifecycle-ls", &mut script);
-    String::from_utf8_lossy(&script).into_owned()
+    // For bash, clap_complete 4.6 spells the hyphen in our name in two ways, so that no subcommand would complete.
+    String::from_utf8_lossy(&script).replace("lifecycle__subcmd__ls", "lifecycle__ls")
 }
