@@ -77,7 +77,7 @@ impl<'a> Plan<'a> {
             match locate(given) {
                 Ok(dir) if dir.is_dir() => {
                     if plan.add_folder(&dir)? == 0 {
-                        plan.problems.push(no_files(given));
+                        plan.problems.push(format!("{}, outside what `exclude` and .gitignore list", no_files(given)));
                     }
                 }
                 Ok(file) => drop(plan.job(&file)?.files.insert(file)),

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
-use ignore::WalkBuilder;
+use ignore::{WalkBuilder, WalkState};
 
 use super::baseline::BASELINE_FILE;
 use super::config::CONFIG_FILE;
@@ -30,7 +31,7 @@ pub(super) fn repository_root(dir: &Path) -> Option<&Path> {
 
 #[derive(Default)]
 pub(crate) struct Discovered {
-    /// Folders with a configuration file.
+    /// Folders with a configuration file that is not excluded.
     pub(crate) modules: BTreeSet<PathBuf>,
     /// Folders that may be the root of a project of their own.
     pub(crate) marked: BTreeSet<PathBuf>,
@@ -40,34 +41,41 @@ pub(crate) struct Discovered {
 /// Walks `dir`. Links to folders are not followed, so there is no loop and no module is found twice.
 pub(crate) fn discover(dir: &Path, excludes: &Patterns) -> Discovered {
     let in_repository = repository_root(dir).is_some();
-    let excludes = excludes.clone();
     let mut walk = WalkBuilder::new(dir);
     // Only `.gitignore` files count, so that every clone finds the same modules.
     walk.standard_filters(false).git_ignore(true).parents(in_repository).require_git(in_repository);
-    walk.filter_entry(move |entry| {
-        let is_dir = entry.file_type().is_some_and(|kind| kind.is_dir());
-        !(is_dir && (SKIPPED.iter().any(|name| entry.file_name() == *name) || excludes.matches(entry.path(), true)))
+    let found = &Mutex::new(Discovered::default());
+    let found_so_far = || found.lock().expect("nothing panics under this lock");
+    walk.build_parallel().run(|| {
+        let mut last_module = PathBuf::new();
+        Box::new(move |entry| {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    found_so_far().unreadable.extend(unreadable(&error, dir));
+                    return WalkState::Continue;
+                }
+            };
+            let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
+            if entry.file_type().is_some_and(|kind| kind.is_dir()) {
+                if entry.depth() > 0 && (SKIPPED.contains(&&*name) || excludes.matches(path, true)) {
+                    return WalkState::Skip;
+                }
+            } else if name == CONFIG_FILE || name == BASELINE_FILE {
+                found_so_far().marked.insert(folder_of(path).to_owned());
+            } else if lifecycle_engine::is_config_file(&name)
+                && last_module.as_os_str() != folder_of(path)
+                && !excludes.matches(path, false)
+            {
+                folder_of(path).clone_into(&mut last_module);
+                found_so_far().modules.insert(last_module.clone());
+            }
+            WalkState::Continue
+        })
     });
-    let mut found = Discovered::default();
-    for entry in walk.build() {
-        match entry {
-            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {}
-            Ok(entry) => found.add_file(entry.path()),
-            Err(error) => found.unreadable.extend(unreadable(&error, dir)),
-        }
-    }
+    let mut found = std::mem::take(&mut *found_so_far());
+    found.unreadable.sort();
     found
-}
-
-impl Discovered {
-    fn add_file(&mut self, path: &Path) {
-        let (name, dir) = (path.file_name().unwrap_or_default().to_string_lossy(), folder_of(path));
-        if lifecycle_engine::is_config_file(&name) && !self.modules.contains(dir) {
-            self.modules.insert(dir.to_owned());
-        } else if name == CONFIG_FILE || name == BASELINE_FILE {
-            self.marked.insert(dir.to_owned());
-        }
-    }
 }
 
 /// `None` for a fault in a `.gitignore`, which git passes over as well.
