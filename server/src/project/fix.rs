@@ -29,6 +29,7 @@ impl Project {
             if edits.is_empty() {
                 break;
             }
+            let mut texts = Vec::new();
             for edits in edits.chunk_by(|a, b| a.location.path == b.location.path) {
                 let file = &edits[0].location.path;
                 let (path, old) = (self.target(file).to_owned(), self.text(file));
@@ -36,9 +37,10 @@ impl Project {
                 let first = || Change { path: path.clone(), old: old.to_owned(), new: String::new() };
                 changes.entry(path.clone()).or_insert_with(first).new.clone_from(&new);
                 for name in names.get(&path).map_or(std::slice::from_ref(file), Vec::as_slice) {
-                    self.set_overlay(name, new.clone());
+                    texts.push((name.clone(), new.clone()));
                 }
             }
+            self.set_overlays(texts);
         }
         changes.into_values().filter(|change| change.old != change.new).collect()
     }

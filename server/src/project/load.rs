@@ -1,5 +1,6 @@
 //! Keeps the engine's workspace in step with the files and with unsaved text.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -48,9 +49,25 @@ impl Project {
 
     /// Puts unsaved text in place of a file, which need not exist. A module that it newly calls takes a [`Self::load`].
     pub(crate) fn set_overlay(&mut self, path: &Path, text: String) {
+        let file = self.keep_overlay(path, text);
+        if self.workspace.file(file.path()).is_some() {
+            self.workspace.set_file(file);
+        } else {
+            self.install(folder_of(file.path()));
+        }
+    }
+
+    /// The same for many files, with each module built only once.
+    pub(super) fn set_overlays(&mut self, texts: Vec<(Arc<Path>, String)>) {
+        let files: Vec<_> = texts.into_iter().map(|(path, text)| self.keep_overlay(&path, text)).collect();
+        let dirs: FxHashSet<_> = files.iter().map(|file| folder_of(file.path())).collect();
+        dirs.into_iter().for_each(|dir| self.install(dir));
+    }
+
+    /// Records unsaved text without telling the engine.
+    fn keep_overlay(&mut self, path: &Path, text: String) -> SourceFile {
         let path = self.in_real_folder(path);
         let known = self.workspace.file(&path);
-        let is_new = known.is_none();
         let file = match known {
             Some(file) => file.edited(text),
             None => SourceFile::new(&path, text),
@@ -58,21 +75,15 @@ impl Project {
         if known.map(SourceFile::called_folders).unwrap_or_default() != file.called_folders() {
             self.complete.clear();
         }
-        let overlays = self.overlays.entry(folder_of(&path).to_owned()).or_default();
-        overlays.retain(|other| other.path() != file.path());
-        overlays.push(file.clone());
-        if is_new {
-            self.install(folder_of(&path));
-        } else {
-            self.workspace.set_file(file);
-        }
+        self.overlays.entry(folder_of(&path).to_owned()).or_default().insert(path, file.clone());
+        file
     }
 
     /// Goes back to the file as it is on disk now.
     pub(crate) fn clear_overlay(&mut self, path: &Path) {
         let path = self.in_real_folder(path);
         if let Some(overlays) = self.overlays.get_mut(folder_of(&path)) {
-            overlays.retain(|file| **file.path() != *path);
+            overlays.remove(&path);
         }
         if self.folders.contains_key(folder_of(&path)) {
             self.complete.clear();
@@ -110,7 +121,7 @@ impl Project {
 
     pub(crate) fn called_folders(&self, dir: &Path) -> Vec<PathBuf> {
         let saved = self.folders.get(dir).into_iter().flat_map(|contents| &contents.folder.files);
-        let files = saved.chain(self.overlays.get(dir).into_iter().flatten());
+        let files = saved.chain(self.overlays.get(dir).into_iter().flat_map(BTreeMap::values));
         files.flat_map(SourceFile::called_folders).map(|called| self.real_folder(&called).to_owned()).collect()
     }
 
@@ -147,7 +158,7 @@ impl Project {
             let early = contents.folder.real_path.as_ref().and_then(|_| self.overlays.remove(&dir));
             self.folders.insert(dir, contents);
             // Unsaved text that came before the folder was known to be a link.
-            early.into_iter().flatten().for_each(|file| self.set_overlay(file.path(), file.text().to_owned()));
+            early.into_iter().flatten().for_each(|(path, file)| self.set_overlay(&path, file.text().to_owned()));
         }
         dirs.extend(self.add_link_targets(targets));
         dirs.iter().for_each(|dir| self.install(dir));
@@ -167,7 +178,7 @@ impl Project {
     fn install(&mut self, dir: &Path) {
         let Some(contents) = self.folders.get(dir) else { return };
         let mut folder = contents.folder.clone();
-        for overlay in self.overlays.get(dir).into_iter().flatten() {
+        for overlay in self.overlays.get(dir).into_iter().flat_map(BTreeMap::values) {
             let at = folder.files.partition_point(|file| file.path() < overlay.path());
             let saved = usize::from(folder.files.get(at).is_some_and(|file| file.path() == overlay.path()));
             folder.files.splice(at..at + saved, [overlay.clone()]);

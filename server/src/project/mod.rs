@@ -13,6 +13,7 @@ mod patterns;
 mod pins;
 mod source;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -79,8 +80,8 @@ pub(crate) struct Project {
     /// Each loaded symlinked file and its target.
     links: FxHashMap<PathBuf, PathBuf>,
     link_targets: FxHashSet<PathBuf>,
-    /// Unsaved text, by folder.
-    overlays: FxHashMap<PathBuf, Vec<SourceFile>>,
+    /// Unsaved text, by folder and file.
+    overlays: FxHashMap<PathBuf, BTreeMap<PathBuf, SourceFile>>,
     workspace: Workspace,
 }
 
