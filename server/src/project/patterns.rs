@@ -15,9 +15,8 @@ impl Patterns {
         let Some(first) = patterns.first() else { return Ok(Self::default()) };
         let mut builder = GitignoreBuilder::new(root);
         for pattern in patterns {
-            let line = pattern.get_ref();
-            let anchored = line.strip_prefix("./").map_or_else(|| line.clone(), |rest| format!("/{rest}"));
-            builder.add_line(None, &anchored).map_err(|error| Spanned::new(pattern.span(), error.to_string()))?;
+            let line = gitignore_line(pattern.get_ref()).map_err(|why| Spanned::new(pattern.span(), why))?;
+            builder.add_line(None, &line).map_err(|error| Spanned::new(pattern.span(), error.to_string()))?;
         }
         builder.build().map(|set| Self(Some(set))).map_err(|error| Spanned::new(first.span(), error.to_string()))
     }
@@ -28,4 +27,20 @@ impl Patterns {
             path.strip_prefix(set.path()).is_ok_and(|rest| set.matched_path_or_any_parents(rest, is_dir).is_ignore())
         })
     }
+}
+
+/// Paths as people write them, which in a `.gitignore` would silently match nothing, are translated or refused.
+fn gitignore_line(pattern: &str) -> Result<String, String> {
+    if pattern.split('\\').skip(1).any(|rest| rest.starts_with(char::is_alphanumeric)) {
+        return Err(format!("`{pattern}` must separate folders with `/`, on every platform"));
+    }
+    if pattern.split('/').any(|part| part == "..") {
+        return Err(format!("`{pattern}` cannot use `..`: a pattern matches only below the folder of this file"));
+    }
+    let (negation, path) = pattern.split_at(usize::from(pattern.starts_with('!')));
+    Ok(match path.strip_prefix('.') {
+        Some("" | "/") => format!("{negation}**"),
+        Some(anchored) if anchored.starts_with('/') => format!("{negation}{anchored}"),
+        _ => pattern.to_owned(),
+    })
 }
