@@ -108,7 +108,7 @@ impl<'a> Plan<'a> {
                 nested.push(marked);
             }
         }
-        let is_own = |path: &Path| !nested.iter().any(|root| path.starts_with(root));
+        let is_own = |path: &Path| path.ancestors().all(|folder| nested.binary_search(&folder).is_err());
         let own: Vec<_> = found.modules.into_iter().filter(|module| is_own(module)).collect();
         let mut modules = own.len();
         job.modules.extend(own);

@@ -21,7 +21,11 @@ pub(crate) fn project_root(path: &Path, enclosing: Option<&Path>) -> PathBuf {
     let dir = if path.is_dir() { path } else { folder_of(path) };
     let holding = |name: &str| dir.ancestors().find(|folder| folder.join(name).is_file());
     let marked = holding(CONFIG_FILE).or_else(|| holding(BASELINE_FILE));
-    marked.or(enclosing.filter(|enclosing| dir.starts_with(enclosing))).unwrap_or(dir).to_owned()
+    // A container often starts in `/`, which is no project.
+    marked
+        .or(enclosing.filter(|enclosing| dir.starts_with(enclosing) && enclosing.parent().is_some()))
+        .unwrap_or(dir)
+        .to_owned()
 }
 
 /// The top of the git work tree that holds `dir`.
