@@ -47,6 +47,10 @@ pub(super) fn error(message: &dyn Display) {
     log(&format!("{}: {}", paint("error", DEFAULT_ERROR_STYLE, true), printable(&message.to_string())));
 }
 
+pub(super) fn warning(message: &str) {
+    log(&format!("{}: {}", paint("warning", DEFAULT_WARNING_STYLE, true), printable(message)));
+}
+
 /// Whether a character would move the cursor, start an escape sequence or reorder the line.
 pub(super) fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

@@ -29,6 +29,6 @@ pub(super) fn to_json(value: &impl Serialize) -> String {
 }
 
 /// `file:line:column`, which terminals and editors turn into a link.
-fn link(place: &Place) -> String {
+pub(super) fn link(place: &Place) -> String {
     format!("{}:{}:{}", printable(place.file), place.line, place.column)
 }

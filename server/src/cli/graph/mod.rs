@@ -2,14 +2,16 @@
 
 mod drawing;
 
+use std::collections::BTreeSet;
+
 use anyhow::{anyhow, bail};
-use lifecycle_engine::GraphResource;
+use lifecycle_engine::{Finding, GraphResource, Severity};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::Status;
 use super::args::{GraphArgs, GraphFormat};
-use super::format::to_json;
+use super::format::{link, to_json};
 use super::report::Report;
 use super::targets::{cannot_read, locate, no_files, open_project, working_directory};
 use super::terminal::{self, printable};
@@ -29,6 +31,12 @@ pub(super) fn run(args: &GraphArgs) -> anyhow::Result<Status> {
         bail!(no_files(&args.dir));
     }
     let mut resources = project.workspace().graph(dir);
+    let dirs: BTreeSet<_> = resources.iter().map(|it| folder_of(&it.location.path)).chain([dir]).collect();
+    let mut damage = Report::new(&cwd);
+    damage.add(
+        project.workspace(),
+        dirs.iter().flat_map(|dir| project.workspace().check(dir)).filter(is_damage).collect(),
+    );
     if let Some(address) = &args.focus {
         resources = focus(resources, address)?;
     }
@@ -40,7 +48,15 @@ pub(super) fn run(args: &GraphArgs) -> anyhow::Result<Status> {
         GraphFormat::Dot => drawing::dot(&resources),
         GraphFormat::Mermaid => drawing::mermaid(&resources),
     })?;
+    for Finding { location, message, .. } in damage.findings() {
+        terminal::warning(&format!("the graph may be incomplete: {}: {message}", link(&damage.place(location))));
+    }
     Ok(Status::Passed)
+}
+
+/// Whether a finding means that some code was not understood.
+fn is_damage(finding: &Finding) -> bool {
+    finding.rule == "limit-exceeded" || (finding.rule == "syntax" && finding.severity == Severity::Error)
 }
 
 /// Keeps one resource, all that it depends on and all that depends on it.
@@ -70,7 +86,10 @@ fn reachable<'a>(start: &'a str, edges: impl Iterator<Item = (&'a str, &'a str)>
 
 fn text(resources: &[GraphResource]) -> String {
     let line = |resource: &GraphResource| {
-        let from = resource.inherited_from.join(", ");
+        let from = match &resource.inherited_from[..] {
+            [first, second, rest @ ..] if rest.len() > 1 => format!("{first}, {second} and {} more", rest.len()),
+            few => few.join(", "),
+        };
         let order = match (resource.create_before_destroy, resource.explicit, resource.uncertain) {
             (false, ..) => "destroy first".to_owned(),
             (_, true, _) => "create first, as written".to_owned(),
