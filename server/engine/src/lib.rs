@@ -5,6 +5,7 @@ mod eval;
 mod finding;
 mod graph;
 pub mod ide;
+mod impact;
 mod model;
 mod providers;
 mod rules;
@@ -15,6 +16,7 @@ mod workspace;
 
 pub use edit::apply_edits;
 pub use finding::{Edit, Finding, Fix, Location, Related, Severity};
+pub use impact::{Action, Cause, Change, Content, Effect, Files, Impact, InstanceChange, Snapshot, effects};
 pub use model::{Dialect, Folder, Settings, Version};
 pub use providers::{Catalog, provider_versions};
 pub use rules::{Rule, rules, suppressions};

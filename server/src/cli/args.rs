@@ -26,6 +26,8 @@ pub(super) enum Command {
     Check(CheckArgs),
     /// Show which resources have create_before_destroy, and from whom
     Graph(GraphArgs),
+    /// Show what the change since another version replaces or destroys
+    Impact(super::impact::ImpactArgs),
     /// Print a rule's page, or list the rules
     Explain(ExplainArgs),
     /// Run the language server on standard input and output

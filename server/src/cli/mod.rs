@@ -7,6 +7,7 @@ mod diff;
 mod explain;
 mod format;
 mod graph;
+mod impact;
 mod report;
 mod summary;
 mod targets;
@@ -37,6 +38,7 @@ pub(crate) fn run(serve: fn() -> ExitCode) -> ExitCode {
         Some(Command::Serve { .. }) => return serve(),
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Graph(args)) => graph::run(&args),
+        Some(Command::Impact(args)) => impact::run(&args),
         Some(Command::Explain(args)) => explain::run(&args),
         Some(Command::Completions { shell }) => terminal::print(&completions(shell)).map(|()| Status::Passed),
         Some(Command::ConfigSchema) => terminal::print(&config_schema::render()).map(|()| Status::Passed),

@@ -13,7 +13,7 @@ use super::paths::folder_of;
 use super::patterns::Patterns;
 
 /// Folders that tools fill with copies of other people's files.
-const SKIPPED: [&str; 5] = [DATA_FOLDER, ".terragrunt-cache", ".terragrunt-stack", ".git", "node_modules"];
+pub(super) const SKIPPED: [&str; 5] = [DATA_FOLDER, ".terragrunt-cache", ".terragrunt-stack", ".git", "node_modules"];
 
 /// The folder in which callers are sought: that of the nearest configuration file, else of the nearest baseline,
 /// else `enclosing` when it holds the path, else the path's own.

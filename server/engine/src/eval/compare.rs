@@ -64,12 +64,9 @@ pub(super) fn are_unequal(left: &Value, right: &Value) -> bool {
         (Some(Shape::Encoded { encoding, source }), Some(Shape::Encoded { encoding: other, source: others })) => {
             encoding == other && are_unequal(source, others)
         }
-        (Some(Shape::Text(pieces)), Some(Shape::Text(others))) => texts_are_unequal(pieces, others),
-        (Some(Shape::Text(pieces)), None) => {
-            right.as_str().is_none() || texts_are_unequal(pieces, std::slice::from_ref(right))
-        }
-        (Some(Shape::Text(pieces)), Some(_)) => texts_are_unequal(pieces, std::slice::from_ref(right)),
-        (None, Some(_)) | (Some(_), Some(Shape::Text(_))) => are_unequal(right, left),
+        (Some(_), None) if left.is_string() && right.as_str().is_none() => !right.is_null() || !left.may_be_null(),
+        (Some(Shape::Text(_) | Shape::Token { .. }), _) => texts_are_unequal(pieces_of(left), pieces_of(right)),
+        (None, Some(_)) | (Some(_), Some(Shape::Text(_) | Shape::Token { .. })) => are_unequal(right, left),
         _ => false,
     }
 }
@@ -98,26 +95,48 @@ fn share_unequal(fields: &Fields, others: &Fields) -> bool {
     fields.iter().any(|(key, value)| others.get(key).is_some_and(|other| are_unequal(value, other)))
 }
 
+fn pieces_of(text: &Value) -> &[Value] {
+    match text.shape() {
+        Some(Shape::Text(pieces)) => pieces,
+        _ => std::slice::from_ref(text),
+    }
+}
+
+/// Whether a literal could be a text with these pieces, pasted from the state.
+fn may_spell(literal: &str, pieces: &[Value]) -> bool {
+    const DIGITS: usize = 8;
+    pieces.iter().all(|piece| match piece.shape() {
+        Some(Shape::Token { has_digits: true }) => literal.split(|c: char| !c.is_ascii_hexdigit()).any(|run| run.len() >= DIGITS),
+        Some(Shape::Token { .. }) => !literal.is_empty(),
+        _ => true,
+    })
+}
+
 /// With the same unknown pieces, the known bytes must add up alike; and no two texts differ at a known end.
 fn texts_are_unequal(left: &[Value], right: &[Value]) -> bool {
     #[derive(PartialEq)]
     enum Atom {
         Byte(u8),
+        Token(u64),
         Hole(u64),
     }
     fn atoms(pieces: &[Value]) -> Vec<Atom> {
         let mut atoms = Vec::new();
         for piece in pieces {
-            match piece.as_str() {
-                Some(text) => atoms.extend(text.bytes().map(Atom::Byte)),
-                None => atoms.push(Atom::Hole(piece.fingerprint())),
+            match (piece.as_str(), piece.shape()) {
+                (Some(text), _) => atoms.extend(text.bytes().map(Atom::Byte)),
+                (_, Some(Shape::Token { .. })) => atoms.push(Atom::Token(piece.fingerprint())),
+                _ => atoms.push(Atom::Hole(piece.fingerprint())),
             }
         }
         atoms
     }
+    if matches!(right, [Value::String(literal)] if !may_spell(literal, left)) {
+        return true;
+    }
     let (left, right) = (atoms(left), atoms(right));
-    let clash = |pair: Option<(&Atom, &Atom)>| matches!(pair, Some((Atom::Byte(_), Atom::Byte(_))));
-    let is_hole = |atom: &&Atom| matches!(atom, Atom::Hole(_));
+    let clash = |pair| matches!(pair, Some((&Atom::Byte(_), &Atom::Byte(_)) | (&Atom::Token(_), &Atom::Token(_))));
+    let is_hole = |atom: &&Atom| !matches!(atom, Atom::Byte(_));
     clash(left.iter().zip(&right).find(|(a, b)| a != b))
         || clash(left.iter().rev().zip(right.iter().rev()).find(|(a, b)| a != b))
         || (left.len() != right.len() && left.iter().filter(is_hole).eq(right.iter().filter(is_hole)))

@@ -132,7 +132,7 @@ impl Value {
     /// Whether an unknown value can turn out to be null.
     pub(crate) fn may_be_null(&self) -> bool {
         match self.shape() {
-            None | Some(Shape::Text(_) | Shape::Encoded { .. }) => false,
+            None | Some(Shape::Token { .. } | Shape::Text(_) | Shape::Encoded { .. }) => false,
             Some(Shape::Choice { options, .. }) => options.elements().any(|it| it.is_null() || it.may_be_null()),
             Some(_) => true,
         }

@@ -35,6 +35,11 @@ impl From<Type> for Attribute {
 }
 
 impl Type {
+    /// An object whose attributes may all be left out.
+    pub(crate) fn with_optional(attributes: impl Iterator<Item = (SmolStr, Self)>) -> Self {
+        Self::Object(attributes.map(|(name, ty)| (name, Attribute { ty, default: Some(Value::Null) })).collect())
+    }
+
     /// Reads a type constraint. What cannot be read constrains nothing.
     pub(crate) fn from_constraint(expr: &Expr) -> Self {
         let (name, argument) = match &expr.kind {

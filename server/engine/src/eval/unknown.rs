@@ -36,6 +36,11 @@ pub(crate) enum Shape {
     Any,
     /// A string or null.
     String,
+    /// A string that was drawn at random, and so differs from every other such string.
+    Token {
+        /// It holds a long run of hexadecimal digits, as a UUID does.
+        has_digits: bool,
+    },
     /// Known strings and unknown values, joined.
     Text(Vec<Value>),
     /// A string that differs whenever `source` does, such as its hash.
@@ -72,6 +77,10 @@ impl Value {
 
     pub(crate) fn unknown_string(fingerprint: u64, pending: Pending) -> Self {
         Self::shaped(Shape::String, Summary { pending, ..Summary::leaf(fingerprint, 1) })
+    }
+
+    pub(crate) fn token(fingerprint: u64, has_digits: bool) -> Self {
+        Self::shaped(Shape::Token { has_digits }, Summary::leaf(fingerprint, 1))
     }
 
     /// The opaque value of that name.
@@ -195,7 +204,7 @@ impl Value {
 
     /// Whether it is a string or a null one, known or not.
     pub(crate) fn is_string(&self) -> bool {
-        self.as_str().is_some() || matches!(self.shape(), Some(Shape::String | Shape::Text(_) | Shape::Encoded { .. }))
+        self.as_str().is_some() || matches!(self.shape(), Some(Shape::String | Shape::Token { .. } | Shape::Text(_) | Shape::Encoded { .. }))
     }
 
     pub(crate) fn shape(&self) -> Option<&Shape> {

@@ -94,7 +94,7 @@ impl<'a> Instance<'a> {
     }
 
     /// The `provider` block behind a configuration's name: this module's own, else the one that its caller passes.
-    fn provider(self, wanted: &Address) -> Option<Node<'a>> {
+    pub fn provider(self, wanted: &Address) -> Option<Node<'a>> {
         let configures = |node: &Node<'_>| node.decl.items().any(|item| !matches!(item.name(), "alias" | "version"));
         self.find(wanted).filter(configures).or_else(|| {
             let call = self.caller()?;

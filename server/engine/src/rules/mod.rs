@@ -1,5 +1,6 @@
 //! The rules. Each is a file with its check, and a page beside it that `explain` prints and the tests run.
 
+mod change;
 mod context;
 #[cfg(test)]
 mod pages;
@@ -8,6 +9,7 @@ mod report;
 mod suppression;
 pub(crate) mod words;
 
+pub(crate) use change::judge;
 pub(crate) use context::Context;
 use report::Report;
 pub use suppression::suppressions;
@@ -21,6 +23,8 @@ pub struct Rule {
     page: &'static str,
     opt_in: bool,
     check: fn(&Context<'_>, &mut Report<'_>),
+    /// In place of `check`, it judges what a change does.
+    on_change: Option<change::Check>,
 }
 
 impl Rule {
@@ -30,7 +34,7 @@ impl Rule {
         page: &'static str,
         check: fn(&Context<'_>, &mut Report<'_>),
     ) -> Self {
-        Self { name, severity, page, opt_in: false, check }
+        Self { name, severity, page, opt_in: false, check, on_change: None }
     }
 
     const fn opt_in(self) -> Self {
@@ -38,7 +42,7 @@ impl Rule {
     }
 
     fn runs_in(&self, context: &Context<'_>) -> bool {
-        !self.opt_in || context.opted_in(self.name)
+        self.on_change.is_none() && (!self.opt_in || context.opted_in(self.name))
     }
 
     pub fn name(&self) -> &'static str {
@@ -80,8 +84,12 @@ macro_rules! rule_list {
 }
 
 rule_list! {
+    cbd_cycle,
     cbd_inherited,
     limit_exceeded,
+    moved_missing,
+    prevent_destroy_lifted,
+    prevent_destroy_violated,
     syntax,
     unprotected_stateful,
     unused_suppression,

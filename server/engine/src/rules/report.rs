@@ -57,6 +57,12 @@ fn one_line(message: String) -> String {
 }
 
 impl Draft<'_> {
+    /// For a finding that lies outside the report's module, or outside the block that it is about.
+    pub fn about(mut self, address: &Address) -> Self {
+        self.0.iter_mut().for_each(|finding| finding.address = Some(address.to_string()));
+        self
+    }
+
     pub fn related(self, location: Location, message: impl Into<String>) -> Self {
         self.all_related([(location, message.into())])
     }

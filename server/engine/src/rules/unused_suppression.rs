@@ -37,7 +37,7 @@ pub(super) fn apply(context: &Context<'_>, findings: &mut Vec<Finding>) {
 }
 
 /// Returns the names that suppressed nothing.
-fn suppress<'a>(
+pub(super) fn suppress<'a>(
     file: &SourceFile,
     directives: &'a [Directive],
     findings: &mut Vec<Finding>,

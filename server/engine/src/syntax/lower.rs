@@ -28,6 +28,11 @@ pub(crate) fn parse_expression(text: &str) -> Expr {
     parse_value(text, if scan_string(text, Strings::Expressions).1 { Form::Native } else { Form::Broken })
 }
 
+/// Parses the text of a template file.
+pub(crate) fn parse_template(text: &str) -> Expr {
+    from_json_string(text, Span::new(0, text.len()), Strings::Templates)
+}
+
 /// The commonest values need no parser.
 fn plain(text: &str) -> Option<Expr> {
     let kind = match text {

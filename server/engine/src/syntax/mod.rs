@@ -24,7 +24,7 @@ mod view;
 
 pub(crate) use fault::Problem;
 pub use file::{MAX_FILE_BYTES, SourceFile, is_config_file};
-pub(crate) use lower::parse_expression;
+pub(crate) use lower::{parse_expression, parse_template};
 pub use span::Span;
 pub(crate) use summary::Step;
 pub(crate) use template::quote;

@@ -1,0 +1,50 @@
+//! Runs the rules that judge a change: one between two versions, or a real plan.
+
+use std::collections::BTreeSet;
+
+use super::suppression::directives;
+use super::unused_suppression::suppress;
+use super::{Report, Rule, rules};
+use crate::finding::{Finding, Location, Severity};
+use crate::graph::Node;
+use crate::impact::Forecast;
+
+pub(super) type Check = fn(&Forecast<'_>, &mut Report<'_>);
+
+impl Rule {
+    pub(super) const fn of_change(name: &'static str, severity: Severity, page: &'static str, check: Check) -> Self {
+        Self { on_change: Some(check), ..Self::new(name, severity, page, |_, _| {}) }
+    }
+}
+
+/// In order of position, less those that a comment suppresses.
+pub(crate) fn judge(forecast: &Forecast<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (rule, check) in rules().filter_map(|rule| Some((rule, rule.on_change?))) {
+        check(forecast, &mut Report::new(rule, forecast.root.module, &mut findings));
+    }
+    let paths: BTreeSet<_> = findings.iter().map(|finding| finding.location.path.clone()).collect();
+    for file in paths.iter().filter_map(|path| forecast.workspace.file(path)) {
+        suppress(file, &directives(file), &mut findings);
+    }
+    findings.sort_by(|a, b| (&a.location, a.rule).cmp(&(&b.location, b.rule)));
+    findings
+}
+
+/// An error only where the failure is certain.
+pub(super) fn failure(is_certain: bool) -> (Severity, &'static str) {
+    if is_certain { (Severity::Error, "will") } else { (Severity::Warning, "may") }
+}
+
+/// The block itself, or for one in a downloaded module the call that brings it in.
+pub(super) fn own_block(node: Node<'_>) -> Node<'_> {
+    let mut outwards = [node].into_iter().chain(node.instance.callers());
+    outwards.find(|node| !node.instance.module.folder.downloaded).unwrap_or(node)
+}
+
+/// Where a key of the `lifecycle` block is written, if that is in the user's own code; else [`own_block`].
+pub(super) fn own_key(node: Node<'_>, key: &'static str) -> Location {
+    let block = own_block(node);
+    let written = node.decl.lifecycle().attr(key).filter(|_| block == node);
+    written.map_or_else(|| block.decl.location(), |attr| attr.location())
+}

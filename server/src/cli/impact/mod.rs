@@ -1,0 +1,206 @@
+//! `impact`: what the change since another version replaces or destroys.
+
+mod json;
+mod markdown;
+mod roots;
+mod text;
+
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use clap::{ArgGroup, Args, ValueEnum, ValueHint};
+use lifecycle_engine::{Action, Cause, Change, Impact, SourceFile, Workspace};
+use rayon::prelude::*;
+
+use self::roots::Roots;
+use super::Status;
+use super::args::ToolArgs;
+use super::report::Report;
+use super::targets::{locate, open_project, working_directory};
+use super::terminal;
+use crate::project::paths::{folder_of, relative};
+use crate::project::{Base, FailOn, Project, project_root};
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("earlier").required(true))]
+pub(super) struct ImpactArgs {
+    /// A root module, or a folder in which to find them
+    #[arg(default_value = ".", value_hint = ValueHint::DirPath)]
+    dir: PathBuf,
+    /// Compare with this git revision
+    #[arg(long, value_name = "REV", group = "earlier")]
+    base: Option<String>,
+    /// Compare with this earlier copy of the folder
+    #[arg(long, value_name = "DIR", group = "earlier", value_hint = ValueHint::DirPath)]
+    base_dir: Option<PathBuf>,
+    /// Read variables from this file too; a later one wins
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    var_file: Vec<PathBuf>,
+    /// How to print the changes
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// The lowest severity of a finding that fails the run [default: warning]
+    #[arg(long, value_name = "SEVERITY")]
+    fail_on: Option<FailOn>,
+    #[command(flatten)]
+    tool: ToolArgs,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    /// For a comment on a pull request
+    Markdown,
+}
+
+/// All that is printed.
+struct Outlook<'a> {
+    /// The findings, and the text behind every location.
+    report: Report<'a>,
+    /// The changes of each root module that has any, by its path. The most destructive come first.
+    roots: Vec<(String, Vec<Change>)>,
+    notes: Vec<String>,
+}
+
+pub(super) fn run(args: &ImpactArgs) -> anyhow::Result<Status> {
+    let cwd = working_directory()?;
+    let path = locate(&args.dir)?;
+    let dir = if path.is_dir() { &path } else { folder_of(&path) };
+    // The process is about to end, and freeing two large workspaces takes a good part of a run.
+    let mut project = ManuallyDrop::new(open_project(&project_root(dir, Some(&cwd)), args.tool.overrides(), &cwd)?);
+    let copy = args.base_dir.as_deref().map(folder).transpose()?;
+    let mut base = ManuallyDrop::new(match &copy {
+        Some(copy) => project.base_in(copy, dir),
+        None => project.base_at(args.base.as_deref().unwrap_or_default())?,
+    });
+    let var_files = args.var_file.iter().map(|path| var_file(&project, path)).collect::<anyhow::Result<Vec<_>>>()?;
+    let roots = Roots::find(&mut project, &mut base, dir, copy.as_deref(), &cwd)?;
+    let outlook = Outlook::new(&project, &base, &roots, &var_files, &cwd);
+    terminal::print(&match args.format {
+        Format::Text => text::render(&outlook),
+        Format::Json => json::render(&outlook),
+        Format::Markdown => markdown::render(&outlook),
+    })?;
+    terminal::log(&format!("Compared {}: {}.", terminal::count(roots.applied.len(), "root module"), outlook.totals()));
+    let fail_on = args.fail_on.unwrap_or(project.fail_on());
+    let fails = outlook.report.findings().iter().any(|finding| fail_on.fails(finding.severity));
+    Ok(if fails { Status::Failed } else { Status::Passed })
+}
+
+fn folder(given: &Path) -> anyhow::Result<PathBuf> {
+    let real = dunce::canonicalize(given).with_context(|| format!("cannot read {}", given.display()))?;
+    if !real.is_dir() {
+        bail!("{} is not a folder", given.display());
+    }
+    Ok(real)
+}
+
+fn var_file(project: &Project, given: &Path) -> anyhow::Result<SourceFile> {
+    let real = dunce::canonicalize(given).with_context(|| format!("cannot read {}", given.display()))?;
+    project.var_file(&real).with_context(|| format!("cannot read {} as a file", given.display()))
+}
+
+impl<'a> Outlook<'a> {
+    fn new(project: &Project, base: &Base, roots: &Roots, var_files: &[SourceFile], cwd: &'a Path) -> Self {
+        let impact = |root: &PathBuf| project.loaded_impact(base, root, var_files);
+        let impacts: Vec<_> = roots.applied.par_iter().with_max_len(1).map(impact).collect();
+        let mut outlook = Self { report: Report::new(cwd), roots: Vec::new(), notes: Vec::new() };
+        let mut findings = Vec::new();
+        for (root, mut impact) in roots.applied.iter().zip(impacts) {
+            let name = relative(root, cwd);
+            let mut inputs = Workspace::default();
+            project
+                .automatic_var_files(root)
+                .into_iter()
+                .chain(var_files.iter().cloned())
+                .for_each(|it| inputs.set_file(it));
+            outlook.remember(&impact, [&inputs, project.workspace(), base.project.workspace()]);
+            let place = if name == "." { String::new() } else { format!("In `{name}`: ") };
+            outlook.notes.extend(impact.notes.iter().map(|note| format!("{place}{note}")));
+            findings.append(&mut impact.findings);
+            impact.changes.sort_by_key(|change| {
+                std::cmp::Reverse((change.action.is_destructive(), change.certain, change.action))
+            });
+            outlook.roots.extend((!impact.changes.is_empty()).then_some((name, impact.changes)));
+        }
+        // A module that several roots call gives each of them the same finding.
+        findings.sort_by(|a, b| (&a.location, a.rule, &a.message).cmp(&(&b.location, b.rule, &b.message)));
+        findings.dedup_by(|a, b| (&a.location, a.rule, &a.message) == (&b.location, b.rule, &b.message));
+        outlook.report.add(project.workspace(), findings);
+        for unused in roots.unused.iter().filter(|dir| !impact(dir).changes.is_empty()) {
+            let name = relative(unused, cwd);
+            outlook
+                .notes
+                .push(format!("`{name}` changed, but nothing calls it; give that folder to see it as a root."));
+        }
+        for name in roots.deleted.iter().map(|dir| relative(dir, cwd)) {
+            outlook
+                .notes
+                .push(format!("`{name}` was deleted. If it was applied, its objects stay, and nothing manages them."));
+        }
+        outlook
+    }
+
+    /// A location lies in a variable file, in the project, or in a file that was deleted.
+    fn remember(&mut self, impact: &Impact, workspaces: [&Workspace; 3]) {
+        let causes =
+            impact.changes.iter().flat_map(|change| change.chains.iter().flatten()).map(|cause| &cause.location);
+        let related = impact.findings.iter().flat_map(|finding| &finding.related).map(|related| &related.location);
+        let own = impact.changes.iter().map(|it| &it.location).chain(impact.findings.iter().map(|it| &it.location));
+        for location in own.chain(related).chain(causes) {
+            let holder = workspaces.into_iter().find(|workspace| workspace.file(&location.path).is_some());
+            self.report.remember(holder.unwrap_or(workspaces[0]), location);
+        }
+    }
+
+    /// Such as "1 will be replaced, 2 may be updated". It counts blocks, not instances.
+    fn totals(&self) -> String {
+        let changes = || self.roots.iter().flat_map(|(_, changes)| changes);
+        let kinds =
+            [Action::Replace, Action::Destroy, Action::Update, Action::Create].map(|it| [(it, true), (it, false)]);
+        let total = |(action, certain): (Action, bool)| {
+            let mut alike = changes().filter(|change| (change.action, change.certain) == (action, certain));
+            let verb = alike.next()?.verb();
+            Some(format!("{} {verb}", 1 + alike.count()))
+        };
+        let totals: Vec<_> = kinds.into_iter().flatten().filter_map(total).collect();
+        match (totals.is_empty(), self.notes.is_empty()) {
+            (true, true) => "no changes".to_owned(),
+            (true, false) => "no changes found, but see the notes".to_owned(),
+            (false, _) => totals.join(", "),
+        }
+    }
+}
+
+/// What follows a change's address.
+fn predicate(change: &Change) -> String {
+    match (change.action, change.create_first) {
+        (Action::Replace, true) => format!("{}, creating first", change.verb()),
+        (Action::Replace, false) => format!("{}, destroying first", change.verb()),
+        _ => change.verb(),
+    }
+}
+
+/// Less the chains with which another one starts.
+fn chains(change: &Change) -> impl Iterator<Item = &[Cause]> {
+    let all = || change.chains.iter().map(Vec::as_slice);
+    all().filter(move |chain| !all().any(|other| other.len() > chain.len() && other.starts_with(chain)))
+}
+
+/// A line for each thing that happens to instances with keys.
+fn instance_lines(change: &Change) -> Vec<String> {
+    const NAMED: usize = 3;
+    let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
+    for instance in change.instances.iter().filter(|instance| instance.address != change.address) {
+        groups.entry((instance.action, instance.certain)).or_default().push(format!("`{}`", instance.address));
+    }
+    let line = |((action, certain), names): ((Action, bool), Vec<String>)| {
+        let more = if names.len() > NAMED { format!(" and {} more", names.len() - NAMED) } else { String::new() };
+        let maybe = if certain { "" } else { "maybe " };
+        format!("{maybe}{}: {}{more}", action.name(), names[..names.len().min(NAMED)].join(", "))
+    };
+    groups.into_iter().rev().map(line).collect()
+}
