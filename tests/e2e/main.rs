@@ -1,4 +1,5 @@
 //! Tests that drive the real executable.
 
+mod impact;
 #[path = "../support/sandbox.rs"]
 mod sandbox;

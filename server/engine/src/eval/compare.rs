@@ -106,7 +106,9 @@ fn pieces_of(text: &Value) -> &[Value] {
 fn may_spell(literal: &str, pieces: &[Value]) -> bool {
     const DIGITS: usize = 8;
     pieces.iter().all(|piece| match piece.shape() {
-        Some(Shape::Token { has_digits: true }) => literal.split(|c: char| !c.is_ascii_hexdigit()).any(|run| run.len() >= DIGITS),
+        Some(Shape::Token { has_digits: true }) => {
+            literal.split(|c: char| !c.is_ascii_hexdigit()).any(|run| run.len() >= DIGITS)
+        }
         Some(Shape::Token { .. }) => !literal.is_empty(),
         _ => true,
     })

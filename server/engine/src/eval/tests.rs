@@ -53,7 +53,7 @@ fn unknown_values_compare_by_how_they_came_about() {
         ("upper(pending.a)", "upper(pending.a)", Certain),
         ("opaque.c ? pending.a : 1", "opaque.c ? pending.a : 1", Possible),
         ("length([pending.a])", "1", None),
-        ("lookup({ a = 1, b = pending.a }, \"a\")", "1", Certain),
+        ("1", "lookup({ a = 1, b = pending.a }, \"a\")", Certain),
     ] {
         assert_eq!(Difference::between(&value(old).unwrap(), &value(new).unwrap()), expected, "{old} to {new}");
     }

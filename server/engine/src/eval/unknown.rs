@@ -204,7 +204,11 @@ impl Value {
 
     /// Whether it is a string or a null one, known or not.
     pub(crate) fn is_string(&self) -> bool {
-        self.as_str().is_some() || matches!(self.shape(), Some(Shape::String | Shape::Token { .. } | Shape::Text(_) | Shape::Encoded { .. }))
+        self.as_str().is_some()
+            || matches!(
+                self.shape(),
+                Some(Shape::String | Shape::Token { .. } | Shape::Text(_) | Shape::Encoded { .. })
+            )
     }
 
     pub(crate) fn shape(&self) -> Option<&Shape> {

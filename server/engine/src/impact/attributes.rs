@@ -83,7 +83,11 @@ fn unwritten(object: &Object<'_>, member: &Member, path: &str, identity: u64) ->
         };
     match randomness(object, path).filter(|_| pending == Pending::No) {
         Some(has_digits) => Value::token(identity, has_digits),
-        None => stand_in(identity, if is_revised { pending.max(Pending::Maybe) } else { pending }, member.ty == Type::String),
+        None => stand_in(
+            identity,
+            if is_revised { pending.max(Pending::Maybe) } else { pending },
+            member.ty == Type::String,
+        ),
     }
 }
 

@@ -13,7 +13,12 @@ pub(super) type Check = fn(&Forecast<'_>, &mut Report<'_>);
 
 impl Rule {
     pub(super) const fn of_change(name: &'static str, severity: Severity, page: &'static str, check: Check) -> Self {
-        Self { on_change: Some(check), ..Self::new(name, severity, page, |_, _| {}) }
+        Self { on_change: Some(check), needs_change: true, ..Self::new(name, severity, page, |_, _| {}) }
+    }
+
+    /// Whether it has nothing to say about one version alone.
+    pub(crate) fn judges_only_changes(&self) -> bool {
+        self.needs_change
     }
 }
 

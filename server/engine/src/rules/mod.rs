@@ -23,8 +23,9 @@ pub struct Rule {
     page: &'static str,
     opt_in: bool,
     check: fn(&Context<'_>, &mut Report<'_>),
-    /// In place of `check`, it judges what a change does.
+    /// Judges what one particular change does.
     on_change: Option<change::Check>,
+    needs_change: bool,
 }
 
 impl Rule {
@@ -34,7 +35,7 @@ impl Rule {
         page: &'static str,
         check: fn(&Context<'_>, &mut Report<'_>),
     ) -> Self {
-        Self { name, severity, page, opt_in: false, check, on_change: None }
+        Self { name, severity, page, opt_in: false, check, on_change: None, needs_change: false }
     }
 
     const fn opt_in(self) -> Self {
@@ -42,7 +43,7 @@ impl Rule {
     }
 
     fn runs_in(&self, context: &Context<'_>) -> bool {
-        self.on_change.is_none() && (!self.opt_in || context.opted_in(self.name))
+        !self.judges_only_changes() && (!self.opt_in || context.opted_in(self.name))
     }
 
     pub fn name(&self) -> &'static str {

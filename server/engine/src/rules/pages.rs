@@ -28,7 +28,7 @@ fn rules_are_in_order_and_their_pages_have_the_same_headings() {
 
 #[test]
 fn each_example_raises_its_rule_and_its_fixes_settle() {
-    for rule in rules().filter(|rule| rule.on_change.is_none()) {
+    for rule in rules().filter(|rule| !rule.judges_only_changes()) {
         let examples = examples(rule.page, "Example");
         assert!(!examples.is_empty(), "{}", rule.name);
         for example in examples {
@@ -42,7 +42,7 @@ fn each_example_raises_its_rule_and_its_fixes_settle() {
 
 #[test]
 fn each_replacement_is_clean() {
-    for rule in rules().filter(|rule| rule.on_change.is_none()) {
+    for rule in rules().filter(|rule| !rule.judges_only_changes()) {
         let examples = examples(rule.page, "Use instead");
         assert!(!examples.is_empty(), "{}", rule.name);
         for example in examples {

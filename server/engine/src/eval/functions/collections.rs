@@ -210,7 +210,9 @@ fn unknown_concat(lists: &[Value]) -> Value {
 fn flatten(items: &[Value], flat: &mut Vec<Value>) -> Result<(), Error> {
     for item in items {
         match (item, item.shape()) {
-            (_, Some(Shape::String | Shape::Token { .. } | Shape::Text(_) | Shape::Open { .. })) => flat.push(item.clone()),
+            (_, Some(Shape::String | Shape::Token { .. } | Shape::Text(_) | Shape::Open { .. })) => {
+                flat.push(item.clone())
+            }
             _ if item.has_unknown_keys() => return Err(Error::Undecided),
             (Value::Sequence(_, inner), _) => flatten(inner, flat)?,
             _ => flat.push(item.clone()),

@@ -1,0 +1,123 @@
+//! The rules that need two versions.
+
+use super::Diff;
+use crate::rules;
+
+fn examples(page: &str, heading: &str) -> Vec<Diff> {
+    let section = page.split("\n## ").find(|section| section.starts_with(heading)).unwrap_or_default();
+    section.split("```diff\n").skip(1).map(|rest| Diff::new(rest.split("```").next().unwrap())).collect()
+}
+
+#[test]
+fn each_page_shows_a_change_that_raises_its_rule_and_one_that_does_not() {
+    for rule in rules().filter(|rule| rule.judges_only_changes()) {
+        let ([bad], [good]) = (&examples(rule.page(), "Example")[..], &examples(rule.page(), "Use instead")[..]) else {
+            panic!("{} needs one of each", rule.name());
+        };
+        assert_eq!(bad.findings(), [format!("{} {}", rule.severity().name(), rule.name())]);
+        assert_eq!(good.findings(), [""; 0], "{}", rule.name());
+    }
+}
+
+#[test]
+fn the_flag_cures_a_cycle() {
+    let page = rules().find(|rule| rule.name() == "cbd-cycle").unwrap().page();
+    let fixed = examples(page, "Example").remove(0).fixed();
+    assert_eq!(fixed.findings(), [""; 0]);
+    assert!(fixed.text().contains("create_before_destroy = true"));
+}
+
+#[test]
+fn a_failure_that_is_only_possible_is_a_warning_and_can_be_suppressed() {
+    let diff = r#"
+ variable "size" {}
+ resource "terraform_data" "db" {
+-  triggers_replace = var.size
++  triggers_replace = "large"
+   lifecycle {
+     prevent_destroy = true
+   }
+ }"#;
+    assert_eq!(Diff::new(diff).findings(), ["warning prevent-destroy-violated"]);
+    let suppressed = diff.replace(" resource", " # lifecycle-ls: ignore[prevent-destroy-violated]\n resource");
+    assert_eq!(Diff::new(&suppressed).findings(), [""; 0]);
+}
+
+/// The `from` and `to` of each block that the fixes write. They must leave nothing to destroy.
+fn moves(diff: &str) -> Vec<String> {
+    let fixed = Diff::new(diff).fixed();
+    assert!(fixed.impact().changes.iter().all(|change| !change.action.is_destructive()), "{:?}", fixed.changes());
+    let ends: Vec<_> = fixed
+        .text()
+        .lines()
+        .filter_map(|line| line.strip_prefix("  from = ").or(line.strip_prefix("  to   = ")))
+        .collect();
+    ends.chunks(2).map(|ends| ends.join(" -> ")).collect()
+}
+
+#[test]
+fn renames_that_refer_to_each_other_are_all_found() {
+    let diff = r#"
+-resource "terraform_data" "a" {
++resource "terraform_data" "b" {
+   count = 2
+   input = 1
+ }
+-resource "terraform_data" "c" {
+-  triggers_replace = terraform_data.a[0].id
++resource "terraform_data" "d" {
++  triggers_replace = terraform_data.b[0].id
+ }"#;
+    assert_eq!(moves(diff), ["terraform_data.a -> terraform_data.b", "terraform_data.c -> terraform_data.d"]);
+}
+
+#[test]
+fn a_switch_to_for_each_moves_each_instance() {
+    let diff = r#"
+ resource "terraform_data" "a" {
+-  count = 2
+-  input = ["x", "y"][count.index]
++  for_each = toset(["y", "x"])
++  input    = each.key
+ }"#;
+    assert_eq!(
+        moves(diff),
+        [r#"terraform_data.a[0] -> terraform_data.a["x"]"#, r#"terraform_data.a[1] -> terraform_data.a["y"]"#]
+    );
+}
+
+#[test]
+fn calls_move_as_a_whole_and_resources_move_into_them() {
+    let module = "\n # file: m/main.tf\n resource \"terraform_data\" \"x\" {\n input = 1\n }";
+    let renamed = "-module \"a\" {\n+module \"b\" {\n   source = \"./m\"\n }";
+    assert_eq!(moves(&format!("{renamed}{module}")), ["module.a -> module.b"]);
+    let counted = " module \"a\" {\n+  count = 1\n   source = \"./m\"\n }";
+    assert_eq!(moves(&format!("{counted}{module}")), ["module.a -> module.a[0]"]);
+    let extracted = "-resource \"terraform_data\" \"y\" {\n-input = 1\n+module \"a\" {\n+  source = \"./m\"\n }";
+    assert_eq!(moves(&format!("{extracted}{module}")), ["terraform_data.y -> module.a.terraform_data.x"]);
+}
+
+#[test]
+fn one_thing_giving_way_to_another_is_no_rename() {
+    let other_call = r#"
+-module "alice" {
+-  name   = "alice"
++module "bob" {
++  name   = "bob"
+   source = "./m"
+ }
+ resource "terraform_data" "shrinks" {
+-  count = 2
++  count = 1
+ }
+ resource "terraform_data" "grows" {
+-  count = 1
++  count = 2
+ }
+ # file: m/main.tf
+ variable "name" {}
+ resource "random_id" "suffix" {
+   byte_length = 4
+ }"#;
+    assert_eq!(Diff::new(other_call).findings(), [""; 0]);
+}
