@@ -1,5 +1,6 @@
 //! The analysis behind lifecycle-ls. It is handed text and returns plain data.
 
+mod analysis;
 mod edit;
 mod eval;
 mod finding;

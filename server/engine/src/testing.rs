@@ -76,7 +76,12 @@ impl Project {
     }
 
     fn saved_as(&self, variant: fn(&str) -> String) -> Self {
-        Self { files: self.files.iter().map(|(path, text)| (path.clone(), variant(text))).collect(), ..self.clone() }
+        // The real tools refuse a byte order mark in JSON.
+        let saved = |(path, text): (&PathBuf, &String)| match path.extension().is_some_and(|last| last == "json") {
+            true => (path.clone(), variant(text).replace('\u{feff}', "")),
+            false => (path.clone(), variant(text)),
+        };
+        Self { files: self.files.iter().map(saved).collect(), ..self.clone() }
     }
 
     pub fn findings(&self) -> Vec<Finding> {
@@ -100,6 +105,12 @@ impl Project {
             format!("{} {}: {text}", found.severity.name(), found.rule)
         };
         self.findings().into_iter().map(mark).collect()
+    }
+
+    /// `severity: underlined text` for each finding of one rule.
+    pub fn marks_of(&self, rule: &str) -> Vec<String> {
+        let label = format!(" {rule}:");
+        self.marks().iter().filter(|mark| mark.contains(&label)).map(|mark| mark.replacen(&label, ":", 1)).collect()
     }
 
     /// The only finding of a rule.

@@ -1,7 +1,7 @@
 //! Edits to a declaration's `lifecycle` block, which is added or removed as needed.
 
 use super::patch::Patch;
-use super::text::{copied_value, has_comment, indented};
+use super::text::{copied, copied_value, has_comment, indented};
 use crate::model::{Address, Decl, Repetition};
 use crate::syntax::expr::Expr;
 use crate::syntax::{Attr, Block, Item, Span};
@@ -74,6 +74,15 @@ impl<'a> Patch<'a> {
                 self
             }
         }
+    }
+
+    /// Like [`Self::take`], and removes the `lifecycle` block too if that leaves nothing.
+    pub fn take_from_lifecycle(&mut self, owner: Block<'a>, block: Block<'a>, item: Item<'a>) -> String {
+        if block.items().count() > 1 || has_comment(&block.file.text()[block.span().range()]) {
+            return self.take(block, item);
+        }
+        self.remove(owner, Item::Block(block));
+        copied(block.file.text(), item.span(), 0)
     }
 
     /// Removes an entry of a lifecycle list, and the list with it if that leaves nothing.

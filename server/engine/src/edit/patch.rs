@@ -5,7 +5,8 @@ use super::body::Body;
 use super::text::{indented, line_ending, line_start, next_line, spliced};
 use crate::finding::{Edit, Fix};
 use crate::model::Address;
-use crate::syntax::{Block, SourceFile, Span};
+use crate::syntax::expr::Expr;
+use crate::syntax::{Attr, Block, Item, SourceFile, Span};
 
 /// New code is given with `\n` and with one tab for each level; the patch adapts it to the file.
 ///
@@ -41,6 +42,21 @@ impl<'a> Patch<'a> {
     pub fn replace(&mut self, file: &'a SourceFile, span: Span, text: &str) -> &mut Self {
         self.spoilt |= file.is_json();
         self.push(file, span, text, true);
+        self
+    }
+
+    /// Replaces a part of an argument's value. In JSON that is the content of a string.
+    pub fn replace_part(&mut self, attr: Attr<'a>, part: &Expr, code: &str) -> &mut Self {
+        let text = if attr.file.is_json() { serde_json::Value::from(code).to_string() } else { code.to_owned() };
+        self.push(attr.file, attr.locate(part).span, &text, !attr.file.is_json());
+        self
+    }
+
+    /// Changes the name of an argument or a block.
+    pub fn rename(&mut self, item: Item<'a>, name: &str) -> &mut Self {
+        let text = if item.file().is_json() { format!("\"{name}\"") } else { name.to_owned() };
+        self.spoilt |= item.file().is_json() && !item.file().text()[item.key().span.range()].starts_with('"');
+        self.push(item.file(), item.key().span, &text, !item.file().is_json());
         self
     }
 

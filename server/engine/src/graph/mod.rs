@@ -12,17 +12,34 @@ mod node;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+
 pub(crate) use calls::{MAX_CALL_DEPTH, MAX_INSTANCES, Refusal};
 pub(crate) use edges::{Edge, Vertex};
 pub(crate) use inheritance::Flag;
 pub(crate) use node::{Instance, Node};
 
+use crate::finding::Location;
 use crate::model::Module;
 
 pub(crate) struct Graph {
     /// Each distinct module, the root first.
     modules: Vec<Arc<Module>>,
     shape: Arc<Shape>,
+    /// Filled in on first use. It depends on values too, so it does not outlive an edit.
+    pub uses: OnceLock<Uses>,
+}
+
+/// For a resource, the arguments of other resources that it flows into.
+pub(crate) type Uses = FxHashMap<Vertex, Vec<Use>>;
+
+pub(crate) struct Use {
+    pub user: Vertex,
+    /// Dotted, without indexes.
+    pub path: String,
+    pub location: Location,
+    /// False behind a conditional.
+    pub sure: bool,
 }
 
 /// All that depends only on the facts of the modules. It holds no span.
@@ -36,13 +53,17 @@ impl Graph {
     /// `load` gives the module in a folder, if there is one.
     pub fn new<'a>(root: &'a Arc<Module>, load: &dyn Fn(&Path) -> Option<&'a Arc<Module>>) -> Self {
         let (modules, calls) = calls::expand(root, load);
-        Self { modules, shape: Arc::new(Shape { calls, inheritance: OnceLock::new(), cycles: OnceLock::new() }) }
+        Self {
+            modules,
+            shape: Arc::new(Shape { calls, inheritance: OnceLock::new(), cycles: OnceLock::new() }),
+            uses: OnceLock::new(),
+        }
     }
 
     /// The same graph over a new version of one module, whose facts have not changed.
     pub fn with_module(&self, module: &Arc<Module>) -> Self {
         let modules = self.modules.iter().map(|own| if own.has_facts_of(module) { module } else { own }.clone());
-        Self { modules: modules.collect(), shape: self.shape.clone() }
+        Self { modules: modules.collect(), shape: self.shape.clone(), uses: OnceLock::new() }
     }
 
     #[cfg(test)]

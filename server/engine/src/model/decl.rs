@@ -6,7 +6,7 @@ use super::lifecycle::Lifecycle;
 use super::links::Entry;
 use super::module::Module;
 use crate::finding::Location;
-use crate::syntax::{Attr, Block, Item};
+use crate::syntax::{Attr, Block, Item, Reference};
 
 pub(crate) type DeclId = u32;
 
@@ -144,6 +144,11 @@ impl<'a> Decl<'a> {
     pub fn repetition(self) -> Repetition<'a> {
         let for_each = || self.attr("for_each").map_or(Repetition::Single, Repetition::ForEach);
         self.attr("count").map_or_else(for_each, Repetition::Count)
+    }
+
+    /// Whether a reference in its module names it.
+    pub fn is_named_by(self, reference: Reference<'_>) -> bool {
+        Address::of_reference(reference).is_some_and(|(address, _)| address == *self.address())
     }
 
     pub fn lifecycle(self) -> Lifecycle<'a> {

@@ -4,6 +4,7 @@ use super::decl::Decl;
 use super::keys::FLAG;
 use super::trigger::Trigger;
 use crate::eval::constant_bool;
+use crate::finding::Location;
 use crate::syntax::expr::{Expr, ExprKind};
 use crate::syntax::{Attr, Block, Item, Reference, Step, parse_expression};
 
@@ -26,6 +27,10 @@ impl<'a> Ignored<'a> {
         let (root, mut path) = unquoted.as_ref().unwrap_or(entry).path()?;
         path.insert(0, Step::Attribute(root.clone()));
         Some(Self { list, entry, path })
+    }
+
+    pub fn location(&self) -> Location {
+        self.list.locate(self.entry)
     }
 
     /// Whether the entry is a dotted path without indexes, or a parent of it.

@@ -27,7 +27,7 @@ pub(crate) enum TriggerFault<'a> {
     /// It was not parsed, so nothing is known.
     Unparsed,
     /// It uses `self`.
-    OwnObject(Reference<'a>),
+    OwnObject,
     /// It uses a variable, a local, a module output or the like.
     Value(Reference<'a>),
     NoResource,
@@ -43,7 +43,7 @@ fn is_instance_key(reference: Reference<'_>) -> bool {
 
 fn instance_key(access: &Access) -> Option<InstanceKey> {
     let Access::Index(key) = access else { return None };
-    access.step().map(InstanceKey::Written).or_else(|| match key.unwrapped().path()? {
+    access.step().map(InstanceKey::Written).or_else(|| match key.path()? {
         (root, steps) if root == "count" && steps == [Step::Attribute("index".into())] => Some(InstanceKey::CountIndex),
         (root, steps) if root == "each" && steps == [Step::Attribute("key".into())] => Some(InstanceKey::EachKey),
         _ => None,
@@ -58,7 +58,7 @@ impl<'a> Trigger<'a> {
         let mut targets = Vec::new();
         for reference in list.references_in(entry).filter(|&reference| !is_instance_key(reference)) {
             match Address::of_reference(reference) {
-                _ if reference.root == "self" => return Err(TriggerFault::OwnObject(reference)),
+                _ if reference.root == "self" => return Err(TriggerFault::OwnObject),
                 Some((address, rest)) if matches!(address.kind, Kind::Resource | Kind::Data | Kind::Ephemeral) => {
                     targets.push((address, reference.steps.len() - rest.len()));
                 }
@@ -81,6 +81,30 @@ impl<'a> Trigger<'a> {
 
     pub fn location(&self) -> Location {
         self.list.locate(self.entry)
+    }
+
+    /// The entry with another instance key, given with its brackets.
+    pub fn with_key(&self, key: &str) -> Option<String> {
+        let attribute: String = self.attribute.iter().map(Step::to_string).collect();
+        self.is_written_out().then(|| format!("{}{key}{attribute}", self.target))
+    }
+
+    /// The entry with another attribute path, or with none.
+    pub fn with_attribute(&self, path: &str) -> Option<String> {
+        let key = match &self.key {
+            Some(InstanceKey::Written(step)) => step.to_string(),
+            Some(InstanceKey::CountIndex) => "[count.index]".to_owned(),
+            Some(InstanceKey::EachKey) => "[each.key]".to_owned(),
+            None => String::new(),
+        };
+        let dot = if path.is_empty() { "" } else { "." };
+        self.is_written_out().then(|| format!("{}{key}{dot}{path}", self.target))
+    }
+
+    /// No step after the instance key depends on the instance.
+    fn is_written_out(&self) -> bool {
+        let dynamic = self.list.references_in(self.entry).filter(|&reference| is_instance_key(reference)).count();
+        dynamic == usize::from(matches!(self.key, Some(InstanceKey::CountIndex | InstanceKey::EachKey)))
     }
 
     /// The name of the attribute that it watches, if it does not watch the whole resource.

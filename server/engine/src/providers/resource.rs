@@ -142,6 +142,14 @@ impl ResourceType {
         self.force_new.iter().filter(|row| matches!(row.forces, Forces::Always | Forces::Conditional))
     }
 
+    /// Those of them that lie below a dotted path.
+    pub(crate) fn forcing_inside(&self, path: &str) -> impl Iterator<Item = &ForceNew> {
+        let parent = [path, "."].concat();
+        let rows = self.force_new[self.force_new.partition_point(|row| row.attribute < parent)..].iter();
+        let inside = rows.take_while(move |row| row.attribute.starts_with(&parent));
+        inside.filter(|row| matches!(row.forces, Forces::Always | Forces::Conditional))
+    }
+
     pub(crate) fn unique_name(&self) -> Option<&UniqueName> {
         self.unique_name.as_ref()
     }

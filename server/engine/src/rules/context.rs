@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use crate::analysis::{Given, Tracer, Values};
+use crate::finding::Severity;
 use crate::graph::{Instance, Node};
-use crate::model::keys::Host;
-use crate::model::{Decl, Facts, Fit, Kind, Module, Tool};
+use crate::model::keys::{Host, Key};
+use crate::model::{Decl, Facts, Fit, Kind, Module, Tool, Trigger};
 use crate::providers::ResourceType;
-use crate::syntax::Block;
+use crate::syntax::{Attr, Block, Item};
 
 /// A `lifecycle` block as it is written, directly in a top-level block that may have one.
 #[derive(Clone, Copy)]
@@ -29,6 +31,7 @@ pub(crate) struct Context<'a> {
     pub typed: Vec<(Decl<'a>, Facts<'a>)>,
     /// The declarations that have a `lifecycle` block.
     pub with_lifecycle: Vec<Decl<'a>>,
+    pub tracer: Tracer,
     roots: Vec<&'a Module>,
 }
 
@@ -58,6 +61,7 @@ impl<'a> Context<'a> {
             lifecycles,
             typed,
             with_lifecycle,
+            tracer: Tracer::default(),
             roots,
         }
     }
@@ -78,5 +82,59 @@ impl<'a> Context<'a> {
 
     pub fn fit(&self, decl: Decl<'a>) -> Fit {
         decl.fit(self.roots.iter().copied())
+    }
+
+    /// For a fault that the schema shows: an error only if it is the schema in use.
+    pub fn schema_severity(&self, decl: Decl<'a>) -> Severity {
+        if self.fit(decl) == Fit::Exact { Severity::Error } else { Severity::Warning }
+    }
+
+    pub fn values(&self) -> &Values {
+        &self.tracer.values
+    }
+
+    /// For a fault that the plan raises for each instance: an error unless the block has none by default.
+    pub fn plan_severity(&self, decl: Decl<'a>) -> Severity {
+        let exists = self.nodes(decl).any(|node| self.values().exists(node, Given::Defaults) != Some(false));
+        if exists { Severity::Error } else { Severity::Warning }
+    }
+
+    /// Each place where a key is written that its host and the tool take.
+    pub fn written(&self, key: &'static str) -> impl Iterator<Item = (Hosted<'a>, Item<'a>)> {
+        let takes = move |hosted: &&Hosted<'a>| {
+            Key::named(key).and_then(|key| key.since(hosted.host)).is_some_and(|since| self.tool.may_have(since))
+        };
+        let items = move |&hosted: &Hosted<'a>| {
+            hosted.block.items().filter(move |item| item.name() == key).map(move |item| (hosted, item))
+        };
+        self.lifecycles.iter().filter(takes).flat_map(items)
+    }
+
+    /// The same for an argument without a syntax error, with the declaration that it belongs to.
+    pub fn arguments(&self, key: &'static str) -> impl Iterator<Item = (Decl<'a>, Attr<'a>)> {
+        self.written(key).filter_map(|(hosted, item)| {
+            Some((self.module.declared_by(hosted.owner)?, item.attr().filter(|attr| !attr.is_broken())?))
+        })
+    }
+
+    /// Each trigger in force that names another managed resource, between its own resource and that one.
+    pub fn triggers(&self) -> impl Iterator<Item = (Decl<'a>, Trigger<'a>, Decl<'a>)> {
+        let lists = self.arguments("replace_triggered_by");
+        let users = lists.filter(|&(decl, list)| decl.lifecycle().attr(list.name()) == Some(list));
+        users.flat_map(|(decl, _)| decl.lifecycle().triggers().map(move |trigger| (decl, trigger))).filter_map(
+            |(decl, trigger)| {
+                let target = decl.module.find(&trigger.target)?;
+                (target != decl && target.kind() == Kind::Resource).then_some((decl, trigger, target))
+            },
+        )
+    }
+
+    /// The `precondition` and `postcondition` blocks as they are written, with their declarations.
+    pub fn conditions(&self) -> impl Iterator<Item = (Decl<'a>, Block<'a>)> {
+        let hosted = self.written("precondition").chain(self.written("postcondition"));
+        let hosted = hosted.filter_map(|(hosted, item)| Some((hosted.owner, item.block()?)));
+        let outputs = self.module.blocks().filter(|block| block.name() == "output");
+        let direct = outputs.flat_map(|output| output.blocks("precondition").map(move |block| (output, block)));
+        hosted.chain(direct).filter_map(|(owner, block)| Some((self.module.declared_by(owner)?, block)))
     }
 }

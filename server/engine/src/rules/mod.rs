@@ -2,10 +2,12 @@
 
 mod change;
 mod context;
+mod fixes;
 #[cfg(test)]
 mod pages;
 pub(crate) mod propagation;
 mod report;
+mod schema_words;
 mod suppression;
 pub(crate) mod words;
 
@@ -87,12 +89,30 @@ macro_rules! rule_list {
 rule_list! {
     cbd_cycle,
     cbd_inherited,
+    ignore_changes_ineffective,
+    ignore_changes_invalid,
+    ignore_changes_quoted,
+    invalid_action_trigger,
+    invalid_condition,
+    invalid_enabled,
+    invalid_lifecycle_block,
+    lifecycle_cycle,
     limit_exceeded,
     moved_missing,
+    non_constant_flag,
+    override_dropped_key,
     prevent_destroy_lifted,
     prevent_destroy_violated,
+    removed_without_destroy,
+    replace_trigger_invalid,
+    replace_trigger_never_fires,
+    replace_trigger_no_instance,
+    replace_trigger_scope,
+    replace_trigger_self,
     syntax,
+    undeclared_reference,
     unprotected_stateful,
+    unsupported_argument,
     unused_suppression,
 }
 

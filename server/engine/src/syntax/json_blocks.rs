@@ -3,6 +3,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashSet;
+
 use super::Span;
 use super::cursor::Cursor;
 use super::fault::{Fault, Problem};
@@ -16,6 +18,10 @@ use super::value::ValueScanner;
 pub(super) fn split(text: &str) -> Vec<Placed> {
     let mut reader = Reader::default();
     let mut chunks = Vec::new();
+    if text.starts_with('\u{feff}') {
+        let problem = Problem::Invalid("the real tools refuse a byte order mark in JSON; save the file without it");
+        reader.faults.push(Fault { span: Span::new(0, '\u{feff}'.len_utf8()), problem });
+    }
     match json::read(text) {
         Ok(root) => {
             for property in reader.properties(&root) {
@@ -128,11 +134,18 @@ impl Reader {
     }
 
     fn body(&mut self, parent: &str, properties: &[Property]) -> Vec<RawItem> {
-        let mut items = Vec::new();
+        let (mut items, mut arguments) = (Vec::new(), FxHashSet::default());
         for property in properties.iter().filter(|property| property.key != "//") {
             if let Some(labels) = nested_labels(parent, &property.key) {
                 self.blocks(property, &mut Vec::new(), labels, &property.value, &mut items);
                 continue;
+            }
+            // Elsewhere a repeated property may be one of a provider's blocks.
+            if matches!(parent, "lifecycle" | "precondition" | "postcondition" | "action_trigger")
+                && !arguments.insert(&property.key)
+            {
+                let problem = Problem::Redefined(property.key.as_str().into());
+                self.faults.push(Fault { span: property.key_span, problem });
             }
             let strings = strings_of(parent, &property.key);
             let mut references = Vec::new();

@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::expr::Expr;
+use super::expr::{Expr, ExprKind};
 use super::summary::{Form, RawAttr, RawBlock, RawItem, RawReference, Step};
 use super::{SourceFile, Span, lower};
 use crate::finding::Location;
@@ -110,7 +110,7 @@ impl<'a> Item<'a> {
 impl PartialEq for Item<'_> {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Attr(a), Self::Attr(b)) => std::ptr::eq(a.raw, b.raw),
+            (Self::Attr(a), Self::Attr(b)) => a == b,
             (Self::Block(a), Self::Block(b)) => std::ptr::eq(a.raw, b.raw),
             _ => false,
         }
@@ -197,6 +197,12 @@ impl<'a> Block<'a> {
     }
 }
 
+impl PartialEq for Attr<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.raw, other.raw)
+    }
+}
+
 impl<'a> Attr<'a> {
     pub fn name(self) -> &'a str {
         &self.raw.name.text
@@ -241,6 +247,15 @@ impl<'a> Attr<'a> {
     /// A part of [`Self::expr`] as it is written.
     pub fn text_of(self, part: &Expr) -> &'a str {
         &self.text()[part.span.range()]
+    }
+
+    /// The entries of a value that must be a list written out, or nothing if it is known to be something else.
+    pub fn entries(self) -> Option<&'a [Expr]> {
+        match &self.expr().kind {
+            _ if self.file.is_json() && !self.text().starts_with('[') => None,
+            ExprKind::Unparsed if self.text().starts_with('[') => Some(&[]),
+            _ => self.expr().elements(),
+        }
     }
 
     pub fn references(self) -> impl Iterator<Item = Reference<'a>> + Clone {

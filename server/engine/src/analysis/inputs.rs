@@ -1,0 +1,170 @@
+//! The inputs of an expression: what can change its value from one run to the next.
+
+use smol_str::SmolStr;
+
+use crate::graph::Vertex;
+use crate::model::Address;
+
+/// An expression with more inputs than this is not judged.
+const MAX_INPUTS: usize = 96;
+
+/// One step into a value. Without a name, it stands for any element.
+pub(super) type Key = Option<SmolStr>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Source {
+    /// A variable, a data source, a module that is not on disk or a resource's identity, in one call of its module.
+    Named(u32, Address),
+    /// By the expression for its path.
+    File(SmolStr),
+    /// A function such as `timestamp`.
+    EveryRun(SmolStr),
+}
+
+/// How surely an input changes the value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Weight {
+    /// It never changes of itself, but where it does the value follows.
+    Latent,
+    /// Behind a conditional, or a fact that is not sure.
+    Possible,
+    Sure,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Input {
+    pub(super) source: Source,
+    pub(super) path: Vec<Key>,
+    pub weight: Weight,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Inputs {
+    pub(super) all: Vec<Input>,
+    /// The resources whose attributes are part of the value, each with whether that is sure.
+    pub(super) reads: Vec<(Vertex, bool)>,
+    /// A data source or resource that can make the value unknown in a plan although it stays the same.
+    pub unsettled: Option<Vertex>,
+    /// Some way through the expression ends in `null`.
+    pub nullable: bool,
+    /// The search was cut short, so any input may be missing.
+    pub partial: bool,
+}
+
+impl Input {
+    /// Whether the two are parts of one value, and one lies in the other.
+    fn overlaps(&self, other: &Self) -> bool {
+        let alike = |(a, b): (&Key, &Key)| a.is_none() || b.is_none() || a == b;
+        self.source == other.source && self.path.iter().zip(&other.path).all(alike)
+    }
+
+    /// The function, if it is one that gives a new value on each run.
+    pub fn volatile_function(&self) -> Option<&str> {
+        if let Source::EveryRun(function) = &self.source { Some(function) } else { None }
+    }
+}
+
+impl std::fmt::Display for Input {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.source {
+            Source::Named(_, address) => address.fmt(f),
+            Source::File(path) => write!(f, "file({path})"),
+            Source::EveryRun(function) => write!(f, "{function}()"),
+        }
+    }
+}
+
+impl Inputs {
+    pub(super) fn one(source: Source, path: &[Key], weight: Weight) -> Self {
+        Self { all: vec![Input { source, path: path.to_vec(), weight }], ..Self::default() }
+    }
+
+    pub(super) fn cut_short() -> Self {
+        Self { partial: true, ..Self::default() }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        for input in &other.all {
+            match self.all.iter().position(|own| own.source == input.source && own.path == input.path) {
+                Some(at) => self.all[at].weight = self.all[at].weight.max(input.weight),
+                None if self.all.len() < MAX_INPUTS => self.all.push(input.clone()),
+                None => self.partial = true,
+            }
+        }
+        for read in &other.reads {
+            if self.reads.len() < MAX_INPUTS && !self.reads.contains(read) {
+                self.reads.push(*read);
+            }
+        }
+        self.unsettled = self.unsettled.or(other.unsettled);
+        self.nullable |= other.nullable;
+        self.partial |= other.partial;
+    }
+
+    pub(super) fn with(mut self, other: &Self) -> Self {
+        self.add(other);
+        self
+    }
+
+    pub(super) fn at_most(mut self, weight: Weight) -> Self {
+        self.all.iter_mut().for_each(|input| input.weight = input.weight.min(weight));
+        self.reads.iter_mut().for_each(|(_, sure)| *sure &= weight == Weight::Sure);
+        self
+    }
+
+    /// As the inputs of something that this value only steers, and is no part of.
+    pub(super) fn indirect(self) -> Self {
+        Self { reads: Vec::new(), nullable: false, ..self }
+    }
+
+    /// The inputs that both have.
+    pub(super) fn shared_with(&self, other: &Self) -> Self {
+        let all = self.all.iter().filter(|input| other.all.iter().any(|theirs| input.overlaps(theirs))).cloned();
+        Self { all: all.collect(), ..Self::default() }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Input> {
+        self.all.iter()
+    }
+
+    /// Only an edit of the text changes the value.
+    pub fn is_literal(&self) -> bool {
+        !self.partial && self.all.iter().all(|input| input.weight == Weight::Latent)
+    }
+
+    /// Whether the value follows the identity of a resource of this call.
+    pub fn follows(&self, instance: u32, resource: &Address) -> bool {
+        self.all
+            .iter()
+            .any(|input| matches!(&input.source, Source::Named(at, own) if *at == instance && own == resource))
+    }
+
+    pub fn read_resources(&self) -> impl Iterator<Item = (Vertex, bool)> {
+        self.reads.iter().copied()
+    }
+
+    /// How surely `input` can change while this value stays as it is.
+    pub(super) fn lets_through(&self, input: &Input) -> Weight {
+        let left = |own: &Input| match own.overlaps(input) {
+            _ if own.volatile_function().is_some() => Weight::Latent,
+            true if own.path.len() <= input.path.len() => Weight::Latent,
+            true => Weight::Possible,
+            false => Weight::Sure,
+        };
+        let most = if self.partial { Weight::Latent } else { input.weight };
+        self.all.iter().map(left).fold(most, Weight::min)
+    }
+
+    /// The input that most surely changes this value while `steady` stays as it is.
+    pub fn escaping(&self, steady: &Self) -> Option<Input> {
+        let weighed = self.all.iter().map(|input| (steady.lets_through(input), input));
+        let (weight, input) = weighed.rev().max_by_key(|(weight, _)| *weight)?;
+        (weight > Weight::Latent).then(|| Input { weight, ..input.clone() })
+    }
+}
+
+impl<'a> FromIterator<&'a Inputs> for Inputs {
+    fn from_iter<I: IntoIterator<Item = &'a Inputs>>(parts: I) -> Self {
+        parts.into_iter().fold(Self::default(), Self::with)
+    }
+}

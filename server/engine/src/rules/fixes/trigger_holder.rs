@@ -1,0 +1,61 @@
+//! Puts a value into a new `terraform_data`, which `replace_triggered_by` can name.
+
+use crate::edit::text::copied;
+use crate::edit::{Patch, fresh_address};
+use crate::finding::Fix;
+use crate::model::keys::TERRAFORM_DATA;
+use crate::model::{Address, Decl, Kind, Repetition, Tool};
+use crate::syntax::expr::Expr;
+use crate::syntax::{Attr, Reference};
+
+/// A value to watch, as code for the new resource.
+pub(crate) struct Watched<'a> {
+    pub code: String,
+    pub references: Vec<Reference<'a>>,
+    /// Goes into the name of the new resource.
+    pub label: String,
+}
+
+impl<'a> Watched<'a> {
+    /// Nothing for JSON, whose text is no native code.
+    pub fn part(attr: Attr<'a>, part: &Expr) -> Option<Self> {
+        let references: Vec<_> = attr.references_in(part).collect();
+        let named = references.iter().find_map(|&reference| Some(Address::of_reference(reference)?.0.name));
+        let code = copied(attr.file.text(), attr.locate(part).span, 1);
+        let label = named.map_or("trigger".to_owned(), String::from);
+        (!attr.file.is_json() && !attr.is_broken()).then_some(Self { code, references, label })
+    }
+
+    /// An ephemeral value may not be stored, and the resource's own attributes would make a cycle.
+    fn can_be_held(&self, decl: Decl<'_>) -> bool {
+        let is_ephemeral = |named: Decl<'_>| named.kind() == Kind::Ephemeral || named.attr("ephemeral").is_some();
+        self.references.iter().all(|&reference| {
+            let named = decl.module.resolve(reference).map(|(named, _)| named);
+            reference.root != "self" && !named.is_some_and(|named| named == decl || is_ephemeral(named))
+        })
+    }
+}
+
+/// Replaces `entry`, which may be the whole of `list`, with a reference to the new resource.
+pub(crate) fn fix<'a>(
+    tool: Tool,
+    decl: Decl<'a>,
+    (list, entry): (Attr<'a>, &Expr),
+    watched: &Watched<'a>,
+    risk: Option<&str>,
+) -> Option<Fix> {
+    if !tool.may_have(TERRAFORM_DATA) || !watched.can_be_held(decl) {
+        return None;
+    }
+    // Beside `count` and `each`, a path such as `a.b[0]` may be valid only while the resource has an instance.
+    let per_instance = |named: &Reference<'_>| matches!(named.root.as_str(), "count" | "each") || named.steps.len() > 1;
+    let repetition = if watched.references.iter().any(per_instance) { decl.repetition() } else { Repetition::Single };
+    let holder = fresh_address(decl.module, "terraform_data", &format!("{}_{}", decl.address().name, watched.label));
+    let reference = format!("{holder}{}", repetition.own_index());
+    let reference = if entry.span == list.expr().span { format!("[{reference}]") } else { reference };
+    let title = format!("Trigger on a new {holder}{}", risk.map(|risk| format!(" ({risk})")).unwrap_or_default());
+    Patch::default()
+        .add_companion(decl, &holder, repetition, &format!("\ttriggers_replace = {}", watched.code))
+        .replace(list.file, list.locate(entry).span, &reference)
+        .fix(risk.is_none(), title)
+}

@@ -1,0 +1,160 @@
+use super::words::{did_you_mean, listed, suggestion};
+use super::{Context, Report, Rule};
+use crate::analysis::Given;
+use crate::edit::Patch;
+use crate::eval::{Type, Value};
+use crate::finding::{Fix, Severity};
+use crate::model::{Address, Decl, Kind, is_override};
+use crate::syntax::{Attr, Block, Item, Reference, Step};
+
+pub(super) const RULE: Rule =
+    Rule::new("invalid-condition", Severity::Error, include_str!("invalid_condition.md"), check);
+
+const ARGUMENTS: [&str; 2] = ["condition", "error_message"];
+
+fn check(context: &Context<'_>, report: &mut Report<'_>) {
+    for (decl, block) in context.conditions() {
+        if is_override(block.file) {
+            let message = format!("an override file cannot hold a `{}`; move it to the original block", block.name());
+            report.at(block.key(), message).related(decl.location(), "the original block");
+        }
+        shape(report, block, &ARGUMENTS, &ARGUMENTS);
+        for attr in block.attrs().filter(|attr| ARGUMENTS.contains(&attr.name()) && !attr.is_broken()) {
+            attr.references().for_each(|reference| own_object(report, decl, block, reference));
+            if attr.name() == "condition" {
+                result(context, report, decl, attr);
+            }
+        }
+    }
+    for output in context.module.blocks().filter(|block| block.name() == "output") {
+        for block in output.blocks("postcondition") {
+            report
+                .at(block.key(), "an output takes only a `precondition`")
+                .fix(|| Patch::default().rename(Item::Block(block), "precondition").safe("Change to precondition"));
+        }
+    }
+}
+
+/// Checks that a block has no label, all that is `required` and nothing that is not `allowed`.
+pub(super) fn shape(report: &mut Report<'_>, block: Block<'_>, required: &[&str], allowed: &[&str]) {
+    let kind = block.name();
+    if block.label(0).is_some() {
+        report.at(block.header(), format!("`{kind}` takes no label"));
+    }
+    let mut absent: Vec<_> = allowed.iter().copied().filter(|name| block.attr(name).is_none()).collect();
+    for item in block.items().filter(|item| item.block().is_some() || !allowed.contains(&item.name())) {
+        let name = item.name();
+        let completes = || absent.iter().copied().find(|full| full.ends_with(&format!("_{name}")));
+        let meant = suggestion(name, absent.iter().copied()).or_else(completes).filter(|_| item.attr().is_some());
+        absent.retain(|&name| Some(name) != meant);
+        report
+            .at(item.key(), format!("`{kind}` takes no `{name}`{}", did_you_mean(meant)))
+            .fix(|| Patch::default().rename(item, meant?).safe(format!("Change to {}", meant?)));
+    }
+    absent.retain(|name| required.contains(name));
+    if block.is_intact() && !absent.is_empty() {
+        report.at(block.key(), format!("`{kind}` needs {}", listed(absent, 2)));
+    }
+}
+
+fn own_object(report: &mut Report<'_>, decl: Decl<'_>, block: Block<'_>, reference: Reference<'_>) {
+    let is_after = block.name() == "postcondition";
+    if decl.is_named_by(reference) && decl.kind() != Kind::Output {
+        let advice = if is_after { "write `self`" } else { "use `self` in a `postcondition`" };
+        let message = format!("a condition of `{}` cannot name it by address; {advice}", decl.address());
+        report.at(reference.location(), message).fix(|| write_self(decl, reference).filter(|_| is_after));
+    } else if reference.root == "self" && !is_after {
+        let message = "`self` exists only in a `postcondition`: before that, there is no object";
+        report.at(reference.location(), message).fix(|| {
+            let title = "Make it a postcondition (it is then checked after the change)";
+            Patch::default().rename(Item::Block(block), "postcondition").risky(title).filter(|_| decl.kind() != Kind::Output)
+        });
+    }
+}
+
+fn write_self(decl: Decl<'_>, reference: Reference<'_>) -> Option<Fix> {
+    let (_, rest) = Address::of_reference(reference)?;
+    let (mut span, text) = (reference.span, reference.file.text());
+    let own_index = decl.repetition().own_index();
+    if !own_index.is_empty() {
+        text[span.end as usize..].strip_prefix(own_index).filter(|_| rest.is_empty())?;
+        span.end += own_index.len() as u32;
+    }
+    let code = format!("self{}", rest.iter().map(Step::to_string).collect::<String>());
+    Patch::default().replace(reference.file, span, &code).safe("Write self")
+}
+
+fn result<'a>(context: &Context<'a>, report: &mut Report<'_>, decl: Decl<'a>, attr: Attr<'a>) {
+    let place = attr.file.locate(attr.value_span());
+    if attr.references().next().is_none() {
+        let advice = if attr.file.is_json() { "; in JSON, write the expression inside `${…}`" } else { "" };
+        report.at(place, format!("a condition must refer to something in the configuration{advice}"));
+        return;
+    }
+    let declared = declared_type(decl, attr);
+    for node in context.nodes(decl) {
+        let value = context.values().of(node.instance, attr.expr(), Given::Callers);
+        let is_planned = || context.values().exists(node, Given::Callers) == Some(true);
+        let message = match value.to_bool() {
+            _ if declared.as_ref().is_some_and(|ty| !matches!(ty, Type::Bool | Type::String | Type::Any)) => "a condition must give `true` or `false`",
+            Err(_) if !matches!(value, Value::Unknown(_)) && is_planned() => "a condition must give `true` or `false`",
+            Ok(false) if is_planned() => "this condition is false whatever the root module's variables are, so every plan fails",
+            _ => continue,
+        };
+        let call = node.instance.caller().map(|call| (call.decl.location(), "with the arguments of this call".to_owned()));
+        report.at(place.clone(), message).all_related(call);
+    }
+}
+
+/// The type of the variable, if that is all the condition is.
+fn declared_type(decl: Decl<'_>, attr: Attr<'_>) -> Option<Type> {
+    let (root, steps) = attr.expr().unwrapped().path()?;
+    let (address, []) = Address::of_path(root, &steps)? else { return None };
+    let variable = decl.module.find(&address).filter(|found| found.kind() == Kind::Variable)?;
+    Some(Type::from_constraint(variable.attr("type")?.expr()))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Project;
+
+    const RULE: &str = "invalid-condition";
+
+    fn checked(head: &str, kind: &str, body: &str) -> Project {
+        Project::new(&format!(
+            "variable \"n\" {{\n  type    = number\n  default = 1\n}}\nlocals {{ zone = \"a\" }}\n\
+             resource \"terraform_data\" \"a\" {{\n  {head}\n\n  lifecycle {{\n    {kind} {{\n      {body}\n    }}\n  }}\n}}\n"
+        ))
+    }
+
+    fn condition(code: &str) -> String {
+        format!("condition     = {code}\n      error_message = \"No.\"")
+    }
+
+    #[test]
+    fn the_result_must_be_able_to_be_true() {
+        for (head, code, expected) in [
+            ("", "var.n", 1),
+            ("", "local.zone", 1),
+            ("", "local.zone == \"b\"", 1),
+            ("count = var.n", "local.zone == \"b\"", 0),
+            ("", "var.n > 1", 0),
+        ] {
+            assert_eq!(checked(head, "precondition", &condition(code)).marks_of(RULE).len(), expected, "{code}");
+        }
+    }
+
+    #[test]
+    fn the_own_address_becomes_self() {
+        for (head, own) in [("", "terraform_data.a"), ("count = 2", "terraform_data.a[count.index]")] {
+            let fixed = checked(head, "postcondition", &condition(&format!("{own}.id != \"\""))).fixed(RULE);
+            assert_eq!(fixed.text(), checked(head, "postcondition", &condition("self.id != \"\"")).text());
+        }
+    }
+
+    #[test]
+    fn a_shortened_name_is_completed() {
+        let fixed = checked("input = 1", "precondition", "condition = var.n > 0\n      message   = \"No.\"").fixed(RULE);
+        assert_eq!(fixed.text(), checked("input = 1", "precondition", &condition("var.n > 0")).text());
+    }
+}
