@@ -81,10 +81,10 @@ impl Session {
         }
         actions.retain(|action| action.is_among(params.context.only.as_deref()));
         let version = self.version(&path);
-        let (project, view) = self.view(&path);
+        let (open, view) = self.view(&path);
         let offer = |(number, action): (usize, &Action)| {
             if !deferred {
-                return action.with_edits(project, &view, &path);
+                return action.with_edits(&open.project, &view, &path);
             }
             let namesakes = actions[..number].iter().filter(|other| other.title == action.title).count();
             let ticket = Ticket { uri: uri.clone(), version, range, namesakes };
@@ -107,8 +107,8 @@ impl Session {
         self.await_callers(&path);
         let mut actions = self.actions(&path, ticket.range).into_iter().filter(|action| action.title == chosen.title);
         let action = actions.nth(ticket.namesakes).ok_or_else(outdated)?;
-        let (project, view) = self.view(&path);
-        Ok(action.with_edits(project, &view, &path))
+        let (open, view) = self.view(&path);
+        Ok(action.with_edits(&open.project, &view, &path))
     }
 
     fn version(&self, path: &Path) -> Option<i32> {
@@ -117,13 +117,16 @@ impl Session {
 
     /// By line, since most editors name no diagnostic unless the cursor is right on it.
     fn actions(&mut self, path: &Path, range: Range) -> Vec<Action> {
-        let (project, view) = self.view(path);
+        let (open, view) = self.view(path);
         let lines = view.text(path).whole_lines(range);
-        let mut findings = project.findings(folder_of(path));
-        findings.retain(|finding| *finding.location.path == *path);
+        let mut findings = open.project.findings(folder_of(path));
+        let is_here = |finding: &Finding| *finding.location.path == *path;
+        let fixable = findings.iter().any(|finding| is_here(finding) && finding.fixes.iter().any(|fix| fix.safe));
+        open.comparison.predictions.merge_into(folder_of(path), &mut findings);
         let touches = |span: Span| span.start <= lines.end && lines.start <= span.end;
+        findings.retain(|finding| is_here(finding) && touches(finding.location.span));
         let mut actions = Vec::new();
-        for finding in findings.iter().filter(|finding| touches(finding.location.span)) {
+        for finding in &findings {
             let offer = |(rank, fix): (_, &Fix)| Action {
                 preferred: rank == 0 && fix.safe,
                 ..Action::for_finding(finding, fix)
@@ -137,11 +140,11 @@ impl Session {
             let fixes = propagations.into_iter().map(|fix| (CodeActionKind::QUICKFIX, fix));
             let refactorings =
                 analysis.refactorings(cursor).into_iter().map(|fix| (CodeActionKind::REFACTOR_REWRITE, fix));
-            let allowed = fixes.chain(refactorings).filter(|(_, fix)| project.may_apply(fix));
+            let allowed = fixes.chain(refactorings).filter(|(_, fix)| open.project.may_apply(fix));
             actions.extend(allowed.map(|(kind, fix)| Action::new(kind, &fix)));
         }
-        actions.extend(silencers(view.workspace, findings.iter().filter(|finding| touches(finding.location.span))));
-        if findings.iter().flat_map(|finding| &finding.fixes).any(|fix| fix.safe) {
+        actions.extend(silencers(view.workspace, &findings));
+        if fixable {
             let title = "Apply all safe lifecycle fixes of this file".to_owned();
             actions.push(Action { title, kind: FIX_ALL, finding: None, preferred: false, edits: None });
         }
@@ -150,7 +153,7 @@ impl Session {
 }
 
 /// The comments that would suppress the findings, each offered once.
-fn silencers<'a>(workspace: &Workspace, findings: impl Iterator<Item = &'a Finding>) -> Vec<Action> {
+fn silencers(workspace: &Workspace, findings: &[Finding]) -> Vec<Action> {
     let mut actions = Vec::new();
     let mut seen = FxHashSet::default();
     for finding in findings {

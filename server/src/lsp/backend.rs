@@ -1,6 +1,9 @@
 //! The tower-lsp handlers. Each queues its job before it first waits, which keeps edits in order.
 
+use std::time::Duration;
+
 use serde_json::Value;
+use tokio::sync::oneshot;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
@@ -11,6 +14,8 @@ use super::graph::{self, GraphParams};
 use super::session::Session;
 use super::view::SOURCE;
 use super::worker::Queue;
+
+const PATIENCE_FOR_HINTS: Duration = Duration::from_secs(3);
 
 pub(super) struct Backend(Queue<Session>);
 
@@ -121,6 +126,9 @@ impl LanguageServer for Backend {
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        let (waiter, ready) = oneshot::channel();
+        self.0.tell(|session| session.when_hints_are_ready(waiter));
+        tokio::time::timeout(PATIENCE_FOR_HINTS, ready).await.ok();
         self.0.ask(move |session| session.inlay_hints(&params)).await
     }
 

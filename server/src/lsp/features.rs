@@ -1,6 +1,8 @@
 //! Answers to questions about a file: each asks the engine and converts what it says.
 
-use lifecycle_engine::ide::{Analysis, Completion, CompletionKind, Hint, Lens};
+use lifecycle_engine::Span;
+use lifecycle_engine::ide::{Analysis, Completion, CompletionKind, Consequence, Hint, Lens};
+use rustc_hash::FxHashSet;
 use serde_json::json;
 use tower_lsp::lsp_types::*;
 
@@ -23,27 +25,44 @@ impl Session {
         ask(&view.workspace.analysis(&path)?, &view.text(&path), &view)
     }
 
+    /// What an edit does is told anywhere on its line, in place of what any edit to that argument would do.
     pub fn hover(&mut self, at: &TextDocumentPositionParams) -> Option<Hover> {
-        self.analyse(&at.text_document.uri, |analysis, text, _| {
-            let hover = analysis.hover(text.offset(at.position))?;
-            Some(Hover {
-                contents: HoverContents::Markup(markdown(hover.markdown)),
-                range: Some(text.range(hover.span)),
-            })
-        })
+        let path = self.path(&at.text_document.uri)?;
+        let (open, view) = self.view(&path);
+        let text = view.text(&path);
+        let line = text.whole_lines(Range::new(at.position, at.position));
+        let consequences = open.comparison.predictions.consequences(&path);
+        let here = consequences.filter(|found| (line.start..=line.end).contains(&found.location.span.start));
+        let here: Vec<_> = here.collect();
+        let general = view.workspace.analysis(&path)?.hover(text.offset(at.position));
+        let code = Span { start: text.nearest_code(Position::new(at.position.line, 0)), ..line };
+        let span = general.as_ref().map_or(code, |hover| hover.span);
+        let general = general.filter(|hover| !here.iter().any(|found| found.location.span == hover.span));
+        let pages = here.iter().map(|found| found.markdown.clone()).chain(general.map(|hover| hover.markdown));
+        let page = pages.reduce(|first, second| format!("{first}\n\n---\n\n{second}"))?;
+        Some(Hover { contents: HoverContents::Markup(markdown(page)), range: Some(text.range(span)) })
     }
 
     pub fn inlay_hints(&mut self, params: &InlayHintParams) -> Option<Vec<InlayHint>> {
         let (inherited, forcing) = (self.settings.inherited_hints, self.settings.forcing_hints);
-        self.analyse(&params.text_document.uri, |analysis, text, _| {
-            let span = text.whole_lines(params.range);
-            let mut hints = Vec::new();
-            hints.extend(inherited.then(|| analysis.inheritance_hints(span)).into_iter().flatten());
-            hints.extend(forcing.then(|| analysis.forcing_hints(span)).into_iter().flatten());
-            hints.retain(|hint| (span.start..=span.end).contains(&hint.offset));
-            hints.sort_by_key(|hint| hint.offset);
-            Some(hints.into_iter().map(|hint| inlay_hint(hint, text)).collect())
-        })
+        let path = self.path(&params.text_document.uri)?;
+        let (open, view) = self.view(&path);
+        let (analysis, text) = (view.workspace.analysis(&path)?, view.text(&path));
+        let span = text.whole_lines(params.range);
+        let general = |hint: Hint| inlay_hint(text.position(hint.offset), hint.label, None);
+        let particular = |found: &Consequence| {
+            let end = text.line_end(text.position(found.location.span.start).line);
+            inlay_hint(end, found.label.clone(), Some(found.markdown.clone()))
+        };
+        let edits: Vec<_> = open.comparison.predictions.consequences(&path).map(particular).collect();
+        let edited: FxHashSet<_> = edits.iter().map(|hint| hint.position.line).collect();
+        let forcing = forcing.then(|| analysis.forcing_hints(span)).into_iter().flatten().map(general);
+        let inherited = inherited.then(|| analysis.inheritance_hints(span)).into_iter().flatten().map(general);
+        let mut hints: Vec<_> =
+            inherited.chain(forcing.filter(|hint| !edited.contains(&hint.position.line))).chain(edits).collect();
+        hints.retain(|hint| (span.start..=span.end).contains(&text.offset(hint.position)));
+        hints.sort_by_key(|hint| hint.position);
+        Some(hints)
     }
 
     pub fn code_lenses(&mut self, uri: &Url) -> Option<Vec<CodeLens>> {
@@ -92,13 +111,13 @@ fn markdown(value: String) -> MarkupContent {
     MarkupContent { kind: MarkupKind::Markdown, value }
 }
 
-fn inlay_hint(hint: Hint, text: &Text) -> InlayHint {
+fn inlay_hint(position: Position, label: String, tooltip: Option<String>) -> InlayHint {
     InlayHint {
-        position: text.position(hint.offset),
-        label: hint.label.into(),
+        position,
+        label: label.into(),
         kind: None,
         text_edits: None,
-        tooltip: None,
+        tooltip: tooltip.map(|page| markdown(page).into()),
         padding_left: Some(true),
         padding_right: None,
         data: None,

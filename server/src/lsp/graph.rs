@@ -22,12 +22,12 @@ pub(super) struct GraphParams {
 impl Session {
     pub fn graph(&mut self, params: &GraphParams) -> Option<Value> {
         let path = self.path(&params.text_document.uri)?;
-        let (project, view) = self.view(&path);
+        let (open, view) = self.view(&path);
         let resources = view.workspace.graph(folder_of(&path));
         let dirs: BTreeSet<_> = resources.iter().map(|resource| folder_of(&resource.location.path)).collect();
         let mut findings = BTreeMap::<_, Vec<_>>::new();
         for dir in dirs {
-            for Finding { address, rule, severity, message, .. } in project.findings(dir) {
+            for Finding { address, rule, severity, message, .. } in open.findings(dir) {
                 let finding = json!({ "rule": rule, "severity": severity.name(), "message": message });
                 findings.entry((dir, address)).or_default().push(finding);
             }

@@ -6,12 +6,14 @@
 mod actions;
 mod backend;
 mod callers;
+mod comparison;
 mod documents;
 mod editor;
 mod features;
 mod front;
 mod graph;
 mod hierarchy;
+mod predictions;
 mod progress;
 mod projects;
 mod published;

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use lifecycle_engine::Finding;
 use rustc_hash::FxHashMap;
 
 use super::callers::Callers;
+use super::comparison::Comparison;
 use super::documents::Documents;
 use crate::project::paths::folder_of;
 use crate::project::{ConfigError, Disk, Overrides, Project, project_root};
@@ -14,8 +16,18 @@ use crate::project::{ConfigError, Disk, Overrides, Project, project_root};
 pub(super) struct OpenProject {
     pub project: Project,
     pub callers: Callers,
+    pub comparison: Comparison,
     /// The fault in its configuration that the user was last told of.
     pub reported: Option<ConfigError>,
+}
+
+impl OpenProject {
+    /// Those of the text alone, and those of its difference from git.
+    pub fn findings(&self, dir: &Path) -> Vec<Finding> {
+        let mut findings = self.project.findings(dir);
+        self.comparison.predictions.merge_into(dir, &mut findings);
+        findings
+    }
 }
 
 #[derive(Default)]
@@ -39,9 +51,10 @@ impl Projects {
         let open = self.open.entry(root.to_owned()).or_insert_with(|| {
             let mut project = Project::open_in(Arc::new(Disk), root, self.overrides.clone());
             documents.iter().for_each(|(path, document)| project.set_overlay(path, document.text.contents()));
-            OpenProject { project, callers: Callers::default(), reported: None }
+            OpenProject { project, callers: Callers::default(), comparison: Comparison::default(), reported: None }
         });
         open.project.load(dir);
+        open.comparison.predictions.follow(open.project.workspace());
         open
     }
 
@@ -70,8 +83,8 @@ impl Projects {
         self.iter_mut().fold(moved, |changed, open| open.project.refresh() | changed)
     }
 
-    /// The folders whose findings are shown, each with its project's root: those of the open files, and the modules
-    /// that they call within their project.
+    /// The folders whose findings are shown, each with its project's root: those of the open files, the modules
+    /// that they call within their project, and any in which an edit causes a finding.
     pub fn watched(&mut self, documents: &Documents) -> BTreeMap<PathBuf, PathBuf> {
         let mut watched: BTreeMap<_, _> =
             documents.keys().map(|path| (folder_of(path).to_owned(), self.root(folder_of(path)))).collect();
@@ -84,7 +97,30 @@ impl Projects {
                 }
             }
         }
+        for (root, open) in &self.open {
+            for dir in open.comparison.predictions.folders() {
+                watched.entry(dir.to_owned()).or_insert_with(|| root.clone());
+            }
+        }
         watched
+    }
+
+    /// Starts the comparisons that are due, each for the root modules that reach an open file. Which those are is
+    /// only known with the callers.
+    pub fn compare(&mut self, documents: &Documents, revision: &str, finished: impl Fn() + Clone + Send + 'static) {
+        let mut due = BTreeMap::<_, BTreeSet<_>>::new();
+        for dir in documents.keys().map(|path| folder_of(path)).collect::<BTreeSet<_>>() {
+            let root = self.root(dir);
+            let open = self.load(&root, dir, documents);
+            if open.callers.are_known() && open.comparison.is_due() {
+                due.entry(root).or_default().extend(open.project.workspace().roots(dir));
+            }
+        }
+        for (root, open) in &mut self.open {
+            if let Some(roots) = due.remove(root) {
+                open.comparison.start(open.project.clone(), roots, revision.to_owned(), finished.clone());
+            }
+        }
     }
 }
 

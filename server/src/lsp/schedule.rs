@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use lifecycle_engine::Finding;
+use tokio::sync::oneshot;
 use tower_lsp::lsp_types::request::{CodeLensRefresh, InlayHintRefreshRequest};
 
 use super::session::Session;
@@ -28,6 +29,10 @@ pub(super) struct Schedule {
     /// The editor asks again for the hints of a file that it edits, and has to be told of any other change.
     hints_outdated: bool,
     next_poll: Instant,
+    /// The comparisons have yet to learn of a change.
+    inputs_changed: bool,
+    /// Told when all that is known so far has been worked in.
+    waiting: Vec<oneshot::Sender<()>>,
 }
 
 impl Schedule {
@@ -39,15 +44,22 @@ impl Schedule {
             unchecked: BTreeMap::new(),
             hints_outdated: false,
             next_poll: Instant::now(),
+            inputs_changed: false,
+            waiting: Vec::new(),
         }
     }
 
     pub fn edited(&mut self, path: PathBuf) {
         self.edited.insert(path);
-        (self.last_edit, self.outdated) = (Instant::now(), true);
+        (self.last_edit, self.outdated, self.inputs_changed) = (Instant::now(), true, true);
     }
 
     pub fn everything(&mut self) {
+        self.inputs_changed = true;
+        self.show_again();
+    }
+
+    fn show_again(&mut self) {
         (self.outdated, self.hints_outdated) = (true, true);
     }
 
@@ -59,6 +71,7 @@ impl Schedule {
 impl State for Session {
     fn step(&mut self) -> Duration {
         self.catch_up();
+        self.outdate_comparisons();
         let typing = TYPING_PAUSE.saturating_sub(self.schedule.last_edit.elapsed());
         if !typing.is_zero() {
             return typing;
@@ -67,6 +80,7 @@ impl State for Session {
             self.schedule.next_poll = Instant::now() + POLL_INTERVAL;
             self.look_at_disk();
             self.search_for_callers(|_| true);
+            self.projects.iter_mut().for_each(|open| open.comparison.look_at_git());
         } else if mem::take(&mut self.schedule.outdated) {
             self.plan();
         } else if let Some((dir, root)) = self.schedule.unchecked.pop_first() {
@@ -74,6 +88,10 @@ impl State for Session {
         } else if mem::take(&mut self.schedule.hints_outdated) {
             self.refresh_hints();
         } else {
+            self.compare();
+            if !self.schedule.waiting.is_empty() && self.is_settled() {
+                self.schedule.waiting.drain(..).for_each(|waiter| waiter.send(()).unwrap_or_default());
+            }
             return self.schedule.next_poll.saturating_duration_since(Instant::now());
         }
         Duration::ZERO
@@ -101,14 +119,14 @@ impl Session {
 
     /// Publishes what has changed in one folder, starting with the files in `first`.
     fn check(&mut self, root: &Path, dir: &Path, first: &BTreeSet<PathBuf>) {
-        let project = &self.projects.load(root, dir, &self.documents).project;
-        let findings = project.findings(dir);
+        let open = self.projects.load(root, dir, &self.documents);
+        let findings = open.findings(dir);
         let known = self.documents.keys().chain(self.published.paths()).filter(|path| folder_of(path) == dir);
         let mut files: BTreeMap<PathBuf, Vec<&Finding>> = known.map(|path| (path.clone(), Vec::new())).collect();
         for finding in &findings {
             files.entry(finding.location.path.to_path_buf()).or_default().push(finding);
         }
-        let view = View::new(project.workspace(), &self.documents, self.editor.supports);
+        let view = View::new(open.project.workspace(), &self.documents, self.editor.supports);
         let (urgent, others): (Vec<_>, Vec<_>) = files.iter().partition(|(path, _)| first.contains(*path));
         for (path, findings) in urgent.into_iter().chain(others) {
             let diagnostics = findings.iter().map(|finding| view.diagnostic(finding)).collect();
@@ -155,6 +173,43 @@ impl Session {
             self.schedule.everything();
         }
         news
+    }
+
+    fn outdate_comparisons(&mut self) {
+        if mem::take(&mut self.schedule.inputs_changed) {
+            self.projects.iter_mut().for_each(|open| open.comparison.outdate());
+        }
+    }
+
+    fn compare(&mut self) {
+        if let Some(revision) = &self.settings.impact_base {
+            let queue = self.queue.clone();
+            self.projects.compare(&self.documents, revision, move || queue.tell(Self::collect_comparisons));
+        }
+    }
+
+    fn collect_comparisons(&mut self) {
+        self.outdate_comparisons();
+        if self.projects.iter_mut().fold(false, |news, open| open.comparison.collect(&open.project) | news) {
+            self.schedule.show_again();
+        }
+    }
+
+    /// Whether the callers and the comparison of every open file are in.
+    fn is_settled(&mut self) -> bool {
+        let compares = self.settings.impact_base.is_some();
+        self.documents.keys().all(|path| {
+            let open = self.projects.of(folder_of(path), &self.documents);
+            open.callers.are_known() && (!compares || open.comparison.is_current())
+        })
+    }
+
+    /// An editor that cannot be told to ask for hints again is best answered once they are complete.
+    pub fn when_hints_are_ready(&mut self, waiter: oneshot::Sender<()>) {
+        if !self.editor.supports.hint_refresh {
+            self.schedule.waiting.retain(|waiter| !waiter.is_closed());
+            self.schedule.waiting.push(waiter);
+        }
     }
 
     fn refresh_hints(&self) {

@@ -6,17 +6,18 @@ use serde_json::{Value, json};
 use tower_lsp::lsp_types::request::{RegisterCapability, WorkspaceConfiguration};
 use tower_lsp::lsp_types::*;
 
+use super::comparison::Comparison;
 use super::documents::{Document, Documents, config_path_of, path_of};
 use super::editor::{Editor, Supports};
-use super::projects::Projects;
+use super::projects::{OpenProject, Projects};
 use super::published::Published;
 use super::schedule::Schedule;
 use super::settings::{SECTION, Settings};
 use super::text::Text;
 use super::view::View;
 use super::worker::Queue;
+use crate::project::Overrides;
 use crate::project::paths::folder_of;
-use crate::project::{Overrides, Project};
 
 pub(super) struct Session {
     pub editor: Editor,
@@ -96,6 +97,9 @@ impl Session {
         if self.settings != settings {
             let (dialect, version) = (settings.dialect, settings.version);
             self.projects.set_overrides(Overrides { dialect, version, ..Overrides::default() });
+            if self.settings.impact_base != settings.impact_base {
+                self.projects.iter_mut().for_each(|open| open.comparison = Comparison::default());
+            }
             self.settings = settings;
             self.schedule.everything();
         }
@@ -163,10 +167,10 @@ impl Session {
     }
 
     /// A file's project with every edit in it, ready for a question.
-    pub fn view(&mut self, path: &Path) -> (&Project, View<'_>) {
+    pub fn view(&mut self, path: &Path) -> (&OpenProject, View<'_>) {
         self.catch_up();
-        let project = &self.projects.of(folder_of(path), &self.documents).project;
-        (project, View::new(project.workspace(), &self.documents, self.editor.supports))
+        let open = &*self.projects.of(folder_of(path), &self.documents);
+        (open, View::new(open.project.workspace(), &self.documents, self.editor.supports))
     }
 }
 

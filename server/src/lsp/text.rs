@@ -81,6 +81,10 @@ impl Text {
         Span { start: self.offset(Position::new(first, 0)), end: self.offset(Position::new(last, u32::MAX)) }
     }
 
+    pub fn line_end(&self, line: u32) -> Position {
+        self.position(self.offset(Position::new(line, u32::MAX)))
+    }
+
     pub fn position(&self, offset: u32) -> Position {
         let byte = (offset as usize).saturating_sub(self.hidden).min(self.rope.len_bytes());
         let index = self.rope.byte_to_char(byte);

@@ -8,7 +8,7 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 use tower_lsp::jsonrpc::{Error, Result};
 
-use crate::project::STACK_BYTES;
+use crate::project::{STACK_BYTES, threads};
 
 pub(super) trait State: 'static {
     /// Does one piece of the work that jobs left behind, and says how long it is until the next is due.
@@ -57,6 +57,11 @@ impl<S: State> Queue<S> {
 /// Starts a thread that may parse and analyse.
 pub(super) fn spawn(name: &str, body: impl FnOnce() + Send + 'static) {
     thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(body).expect("a thread can be started");
+}
+
+/// The same, but its parallel work stays on that thread, and so never holds up the worker's.
+pub(super) fn spawn_alone(name: &'static str, body: impl FnOnce() + Send + 'static) {
+    threads().num_threads(1).thread_name(|_| name.into()).build().expect("a thread can be started").spawn(body);
 }
 
 /// The panic hook has already logged the cause when this gives `None`.

@@ -12,6 +12,20 @@ pub(super) fn code(text: impl Display) -> String {
     format!("{fence}{padding}{text}{padding}{fence}")
 }
 
+/// A message, which is plain text with names in backticks. It must not start a line.
+pub(super) fn prose(message: &str) -> String {
+    let escaped = |c: char| match c {
+        _ if c.is_control() => " ".to_owned(),
+        '\\' | '*' | '_' | '~' | '[' | ']' | '<' | '>' | '&' => format!("\\{c}"),
+        _ => c.to_string(),
+    };
+    let part = |(number, part): (usize, &str)| match number % 2 == 1 && !part.is_empty() {
+        true => code(part),
+        false => part.chars().map(escaped).collect(),
+    };
+    message.split('`').enumerate().map(part).collect()
+}
+
 /// A list of items that are Markdown already. A long one loses its middle.
 pub(super) fn list(items: &[String]) -> String {
     let mut lines: Vec<_> = items.iter().map(|item| format!("- {item}")).collect();
@@ -20,4 +34,12 @@ pub(super) fn list(items: &[String]) -> String {
         lines.splice(hidden.clone(), [format!("- … {} more", hidden.len())]);
     }
     lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_name_with_a_backtick_brings_no_markup_into_a_message() {
+        assert_eq!(super::prose("`a.x`[y](z)\n<b>` changed"), r"`a.x`\[y\](z) \<b\>` changed`");
+    }
 }

@@ -1,6 +1,7 @@
 //! What an editor asks about one file, answered in byte offsets and plain data.
 
 mod completion;
+mod consequence;
 mod cursor;
 mod entries;
 mod fallout;
@@ -18,6 +19,7 @@ mod typing;
 use std::path::Path;
 
 pub use completion::{Completion, CompletionKind};
+pub use consequence::{Consequence, consequences};
 pub use hierarchy::{Neighbour, Resource};
 pub use hints::{Hint, Lens};
 pub use hover::Hover;
