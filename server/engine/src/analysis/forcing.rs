@@ -1,6 +1,6 @@
 //! The written arguments of a resource, and which of them replace it.
 
-use super::inputs::{Inputs, Key, Weight};
+use super::inputs::{Input, Inputs, Key, Weight};
 use super::trace::{Binding, Names, Site, Tracer, keys_of};
 use crate::finding::Location;
 use crate::graph::Node;
@@ -34,13 +34,30 @@ impl Cause<'_> {
         self.argument.as_ref().map_or("replace_triggered_by", |written| &written.path)
     }
 
+    /// Of these causes, the first that most surely changes while `steady` stays, with the input that does it.
+    pub fn surest<'c>(causes: impl Iterator<Item = &'c Self>, steady: &Inputs) -> Option<(&'c Self, Input)> {
+        let escaping = causes.filter_map(|cause| Some((cause, cause.inputs.escaping(steady)?)));
+        escaping.min_by_key(|(_, input)| std::cmp::Reverse(input.weight))
+    }
+
+    /// "a change of `var.port` replaces it through `port`"
+    pub fn how(&self, input: &Input) -> String {
+        format!("a change of `{input}` replaces it through `{}`", self.path())
+    }
+
+    /// Another value then makes another instance, and replaces none.
+    pub fn follows_instance_key(&self) -> bool {
+        let mut references = self.argument.iter().flat_map(|written| written.attr.references());
+        references.any(|reference| matches!(reference.root.as_str(), "count" | "each"))
+    }
+
     /// Whether it is at one of these paths, or inside one.
     pub fn is_among<'p>(&self, paths: impl IntoIterator<Item = &'p String>) -> bool {
         paths.into_iter().any(|path| lies_in(self.path(), path))
     }
 }
 
-fn lies_in(path: &str, parent: &str) -> bool {
+pub(super) fn lies_in(path: &str, parent: &str) -> bool {
     path.strip_prefix(parent).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 

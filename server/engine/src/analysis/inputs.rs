@@ -44,7 +44,7 @@ pub(crate) struct Inputs {
     /// The resources whose attributes are part of the value, each with whether that is sure.
     pub(super) reads: Vec<(Vertex, bool)>,
     /// A data source or resource that can make the value unknown in a plan although it stays the same.
-    pub unsettled: Option<Vertex>,
+    pub unsettled: Option<(Vertex, Weight)>,
     /// Some way through the expression ends in `null`.
     pub nullable: bool,
     /// The search was cut short, so any input may be missing.
@@ -96,7 +96,7 @@ impl Inputs {
                 self.reads.push(*read);
             }
         }
-        self.unsettled = self.unsettled.or(other.unsettled);
+        self.unsettled = other.unsettled.into_iter().chain(self.unsettled).max_by_key(|&(_, weight)| weight);
         self.nullable |= other.nullable;
         self.partial |= other.partial;
     }
@@ -109,6 +109,8 @@ impl Inputs {
     pub(super) fn at_most(mut self, weight: Weight) -> Self {
         self.all.iter_mut().for_each(|input| input.weight = input.weight.min(weight));
         self.reads.iter_mut().for_each(|(_, sure)| *sure &= weight == Weight::Sure);
+        self.unsettled =
+            self.unsettled.map(|(source, own)| (source, own.min(weight))).filter(|_| weight > Weight::Latent);
         self
     }
 
@@ -130,6 +132,11 @@ impl Inputs {
     /// Only an edit of the text changes the value.
     pub fn is_literal(&self) -> bool {
         !self.partial && self.all.iter().all(|input| input.weight == Weight::Latent)
+    }
+
+    /// The value may change with anything, or on every run.
+    pub fn is_open_ended(&self) -> bool {
+        self.partial || self.all.iter().any(|input| input.volatile_function().is_some())
     }
 
     /// Whether the value follows the identity of a resource of this call.

@@ -82,13 +82,19 @@ pub(crate) fn same_repetition(user: Decl<'_>, target: Decl<'_>) -> bool {
         && [letters(other), format!("length({target_name})"), target_name].contains(&letters(own))
 }
 
-/// Whether a variable chooses between this block and another of its type that says otherwise about the flag.
-pub(crate) fn has_twin<'a>(decl: Decl<'a>, same_type: impl IntoIterator<Item = Decl<'a>>) -> bool {
+/// Whether a variable chooses between this block and another of its type with another `lifecycle`. Twins are
+/// written near each other, so only the neighbours are looked at.
+pub(crate) fn has_twin(decl: Decl<'_>) -> bool {
+    const REACH: usize = 32;
     let Some(own) = decl.repetition().attr() else { return false };
-    let shares_a_name = |theirs: Attr<'_>| {
-        own.references().any(|a| theirs.references().any(|b| (a.root, a.steps) == (b.root, b.steps)))
+    let is_opposed = |theirs: Attr<'_>| {
+        let shares_a_name =
+            own.references().any(|a| theirs.references().any(|b| (a.root, a.steps) == (b.root, b.steps)));
+        shares_a_name && theirs.text() != own.text()
     };
-    same_type.into_iter().filter(|other| other.writes_flag() != decl.writes_flag()).any(|other| {
-        other.repetition().attr().is_some_and(|theirs| theirs.text() != own.text() && shares_a_name(theirs))
-    })
+    let settings = |decl: Decl<'_>| (decl.writes_flag(), decl.lifecycle().ignored().count());
+    let ids = (decl.id as usize).saturating_sub(REACH)..decl.module.decls().len().min(decl.id as usize + REACH);
+    ids.map(|id| decl.module.decl(id as u32))
+        .filter(|other| other.address().type_name == decl.address().type_name && settings(*other) != settings(decl))
+        .any(|other| other.repetition().attr().is_some_and(is_opposed))
 }

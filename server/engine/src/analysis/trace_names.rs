@@ -77,6 +77,17 @@ impl Tracer {
         }
     }
 
+    /// The expression behind an argument that only names a local, or a variable that its caller sets.
+    pub fn resolved<'a>(&self, node: Node<'a>, attr: Attr<'a>) -> &'a Expr {
+        let next = |&(node, attr): &(Node<'a>, Attr<'a>)| self.aliased(Site { node, attr, bound: None }, attr.expr());
+        std::iter::successors(Some((node, attr)), next)
+            .take(16)
+            .last()
+            .map_or(attr, |(_, attr)| attr)
+            .expr()
+            .unwrapped()
+    }
+
     pub(super) fn declared(&self, node: Node<'_>, path: &[Key]) -> Inputs {
         self.remembered(node, path, || match node.decl.kind() {
             Kind::Local | Kind::Output => {
@@ -136,7 +147,7 @@ impl Tracer {
         };
         let waits = |block: Node<'_>| block.decl.attr("depends_on").is_some_and(|on| on.references().next().is_some());
         if std::iter::once(node).chain(node.instance.callers()).any(waits) {
-            found.unsettled = Some(node.vertex());
+            found.unsettled = Some((node.vertex(), Weight::Sure));
         }
         found
     }
@@ -166,7 +177,7 @@ impl Tracer {
         let is_random = node.decl.facts().resource.is_some_and(|facts| facts.suffix_generator().is_some());
         let may_stay = !is_random && attribute.is_some_and(|attribute| !is_identity(attribute));
         let replaced = found.iter().any(|input| input.weight == Weight::Sure);
-        Inputs { unsettled: (may_stay && replaced).then(|| node.vertex()), ..found }
+        Inputs { unsettled: (may_stay && replaced).then(|| (node.vertex(), Weight::Sure)), ..found }
     }
 
     /// The inputs that replace a resource, and with it change all that the provider computes.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::forcing::written_arguments;
+use super::forcing::{lies_in, written_arguments};
 use super::trace::Tracer;
 use crate::graph::{Graph, Node, Use, Uses};
 use crate::model::Kind;
@@ -39,5 +39,12 @@ impl<'a> Node<'a> {
         let graph = self.instance.graph;
         let uses = graph.uses.get_or_init(|| find(graph)).get(&self.vertex());
         uses.into_iter().flatten().filter_map(|found| Some((graph.node(found.user)?, found)))
+    }
+}
+
+impl Use {
+    /// Whether it is at a dotted path, or inside it.
+    pub fn is_at(&self, path: &str) -> bool {
+        lies_in(&self.path, path)
     }
 }

@@ -1,7 +1,7 @@
 //! Edits to a declaration's `lifecycle` block, which is added or removed as needed.
 
 use super::patch::Patch;
-use super::text::{copied, copied_value, has_comment, indented};
+use super::text::{copied, copied_value, has_comment, nested};
 use crate::model::{Address, Decl, Repetition};
 use crate::syntax::expr::Expr;
 use crate::syntax::{Attr, Block, Item, Span};
@@ -12,7 +12,7 @@ impl<'a> Patch<'a> {
         match owner.blocks("lifecycle").next() {
             Some(lifecycle) if is_block => self.add_block(lifecycle, code),
             Some(lifecycle) => self.add_argument(lifecycle, code),
-            None => self.add_block(owner, &format!("lifecycle {{\n{}\n}}", indented(code, "\t", "\t"))),
+            None => self.add_block(owner, &format!("lifecycle {{\n{}\n}}", nested(code))),
         }
     }
 
@@ -100,15 +100,31 @@ impl<'a> Patch<'a> {
         repetition: Repetition<'a>,
         body: &str,
     ) -> &mut Self {
-        self.spoilt |= repetition.attr().is_some_and(|attr| attr.file.is_json() || attr.is_broken());
-        let repeat = repetition
-            .attr()
-            .map(|attr| format!("\t{} = {}\n\n", attr.name(), copied_value(attr, 1)))
-            .unwrap_or_default();
-        let code = format!("resource \"{}\" \"{}\" {{\n{repeat}{body}\n}}", address.type_name, address.name);
+        let code = self.resource(address, repetition, body);
         match decl.block() {
             Some(anchor) => self.add_before(anchor, Some(address.clone()), &code),
             None => self,
         }
+    }
+
+    /// The same, after `decl`.
+    pub fn add_follower(
+        &mut self,
+        decl: Decl<'a>,
+        address: &Address,
+        repetition: Repetition<'a>,
+        body: &str,
+    ) -> &mut Self {
+        let code = self.resource(address, repetition, body);
+        match decl.block() {
+            Some(anchor) => self.add_after(anchor, Some(address.clone()), &code),
+            None => self,
+        }
+    }
+
+    fn resource(&mut self, address: &Address, repetition: Repetition<'a>, body: &str) -> String {
+        self.spoilt |= repetition.attr().is_some_and(|attr| attr.file.is_json() || attr.is_broken());
+        let repeat = repetition.attr().map(|attr| format!("\t{} = {}\n\n", attr.name(), copied_value(attr, 1)));
+        format!("resource \"{}\" \"{}\" {{\n{}{body}\n}}", address.type_name, address.name, repeat.unwrap_or_default())
     }
 }

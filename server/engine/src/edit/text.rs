@@ -42,7 +42,7 @@ fn code_lines(code: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Lays out new code, in which a tab stands for one level: `indent` before each line and `unit` for each such tab.
-pub(super) fn indented(code: &str, indent: &str, unit: &str) -> String {
+pub(crate) fn indented(code: &str, indent: &str, unit: &str) -> String {
     let lay_out = |line: &str| {
         let rest = line.trim_start_matches('\t');
         if rest.is_empty() { String::new() } else { [indent, &unit.repeat(line.len() - rest.len()), rest].concat() }
@@ -50,11 +50,25 @@ pub(super) fn indented(code: &str, indent: &str, unit: &str) -> String {
     code_lines(code).map(lay_out).collect::<Vec<_>>().join("\n")
 }
 
+/// New code, one level deeper.
+pub(crate) fn nested(code: &str) -> String {
+    indented(code, "\t", "\t")
+}
+
 /// Code from the file, ready to be put into new code at `depth` levels: its later lines lose the indentation of the
 /// line that it starts on.
 pub(crate) fn copied(text: &str, span: Span, depth: usize) -> String {
-    let old = indent_at(text, span.start as usize);
-    let lines: Vec<_> = code_lines(&text[span.range()]).map(|line| line.strip_prefix(old).unwrap_or(line)).collect();
+    outdented(&text[span.range()], indent_at(text, span.start as usize), depth)
+}
+
+/// Like [`copied`] at the top level, with text put in at some offsets of the file, which are in order.
+pub(crate) fn copied_with<'a>(text: &str, span: Span, insertions: impl Iterator<Item = (usize, &'a str)>) -> String {
+    let code = spliced(&text[span.range()], span.start as usize, insertions.map(|(at, new)| (Span::at(at), new)));
+    outdented(&code, indent_at(text, span.start as usize), 0)
+}
+
+fn outdented(code: &str, old: &str, depth: usize) -> String {
+    let lines: Vec<_> = code_lines(code).map(|line| line.strip_prefix(old).unwrap_or(line)).collect();
     lines.join(&["\n", &"\t".repeat(depth)].concat()).replace("\r\n", "\n")
 }
 

@@ -137,7 +137,7 @@ impl Module {
         Decl { module: self, id }
     }
 
-    pub fn decls(&self) -> impl Iterator<Item = Decl<'_>> {
+    pub fn decls(&self) -> impl ExactSizeIterator<Item = Decl<'_>> {
         (0..self.links.entries.len() as DeclId).map(|id| self.decl(id))
     }
 

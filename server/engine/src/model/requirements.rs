@@ -113,6 +113,11 @@ impl Module {
             .map_or_else(|| Source::parse(local_name), |(source, _)| source.clone())
     }
 
+    /// Whether a local name stands for the official provider of that name.
+    pub fn is_official(&self, local_name: &str) -> bool {
+        self.provider_source(local_name) == Source::parse(local_name)
+    }
+
     /// The name that `required_providers` gives a provider, if it lists it.
     pub fn provider_name(&self, source: &Source) -> Option<&SmolStr> {
         self.requirements().providers.iter().filter(|(_, (own, _))| own == source).map(|(name, _)| name).min()

@@ -1,8 +1,10 @@
 //! What a rule is given: one module, and every call of it.
 
+use std::cell::OnceCell;
 use std::path::Path;
 
-use crate::analysis::{Given, Tracer, Values};
+use super::collision::{self, Collision};
+use crate::analysis::{Given, Tracer, Values, has_twin};
 use crate::finding::Severity;
 use crate::graph::{Instance, Node};
 use crate::model::keys::{Host, Key};
@@ -32,6 +34,7 @@ pub(crate) struct Context<'a> {
     /// The declarations that have a `lifecycle` block.
     pub with_lifecycle: Vec<Decl<'a>>,
     pub tracer: Tracer,
+    collisions: OnceCell<Vec<Collision<'a>>>,
     roots: Vec<&'a Module>,
 }
 
@@ -62,6 +65,7 @@ impl<'a> Context<'a> {
             typed,
             with_lifecycle,
             tracer: Tracer::default(),
+            collisions: OnceCell::new(),
             roots,
         }
     }
@@ -97,6 +101,22 @@ impl<'a> Context<'a> {
     pub fn plan_severity(&self, decl: Decl<'a>) -> Severity {
         let exists = self.nodes(decl).any(|node| self.values().exists(node, Given::Defaults) != Some(false));
         if exists { Severity::Error } else { Severity::Warning }
+    }
+
+    /// For a hazard: a hint where a variable chooses another block in its place, or it has no instance by default.
+    pub fn hazard_severity(&self, node: Node<'_>) -> Severity {
+        let is_chosen = has_twin(node.decl) || self.values().exists(node, Given::Defaults) == Some(false);
+        if is_chosen { Severity::Hint } else { Severity::Warning }
+    }
+
+    pub(super) fn collisions(&self) -> &[Collision<'a>] {
+        self.collisions.get_or_init(|| collision::find(self))
+    }
+
+    /// The resources that have a provisioner.
+    pub fn provisioned(&self) -> impl Iterator<Item = Decl<'a>> {
+        let all = self.typed.iter().map(|&(decl, _)| decl);
+        all.filter(|decl| decl.blocks().any(|block| block.blocks("provisioner").next().is_some()))
     }
 
     /// Each place where a key is written that its host and the tool take.

@@ -1,8 +1,10 @@
 //! The rules. Each is a file with its check, and a page beside it that `explain` prints and the tests run.
 
 mod change;
+mod collision;
 mod context;
 mod fixes;
+mod flag_story;
 #[cfg(test)]
 mod pages;
 pub(crate) mod propagation;
@@ -87,10 +89,19 @@ macro_rules! rule_list {
 }
 
 rule_list! {
+    cbd_attachment,
     cbd_cycle,
+    cbd_destroy_provisioner,
+    cbd_exclusive_value,
+    cbd_false_overridden,
+    cbd_health_gate,
     cbd_inherited,
+    cbd_missing,
+    cbd_missing_strict,
+    cbd_name_collision,
     ignore_changes_ineffective,
     ignore_changes_invalid,
+    ignore_changes_missing,
     ignore_changes_quoted,
     invalid_action_trigger,
     invalid_condition,
@@ -101,6 +112,7 @@ rule_list! {
     moved_missing,
     non_constant_flag,
     override_dropped_key,
+    prevent_destroy_conflict,
     prevent_destroy_lifted,
     prevent_destroy_violated,
     removed_without_destroy,
@@ -114,6 +126,7 @@ rule_list! {
     unprotected_stateful,
     unsupported_argument,
     unused_suppression,
+    update_needs_stop,
 }
 
 /// Every rule, in order of name.

@@ -1,6 +1,6 @@
 use super::{Context, Report, Rule};
 use crate::finding::Severity;
-use crate::syntax::Problem;
+use crate::syntax::{Problem, Span};
 use crate::syntax::expr::ExprKind;
 
 pub(super) const RULE: Rule = Rule::new("syntax", Severity::Error, include_str!("syntax.md"), check);
@@ -13,6 +13,11 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
         for (span, problem) in file.problems().filter(|(_, problem)| !problem.is_limit()).take(MAX_PER_FILE) {
             let harmless = *problem == Problem::NotUtf8 { only_in_comments: true };
             report.graded(if harmless { Severity::Warning } else { Severity::Error }, file.locate(span), problem.to_string());
+            // The real tools read such a heredoc to the end of the file, and put their error there.
+            if *problem == Problem::Unclosed("heredoc") {
+                let end = Span::at(file.text().trim_end().len());
+                report.at(file.locate(end), "the file ends inside a heredoc").related(file.locate(span), "it starts here");
+            }
         }
     }
     for attr in context.lifecycles.iter().flat_map(|hosted| hosted.block.attrs()) {

@@ -130,11 +130,6 @@ impl<'a> Block<'a> {
         self.raw.labels.get(number).map(|label| &label.text)
     }
 
-    /// With its quotes, if it has any.
-    pub fn label_span(self, number: usize) -> Option<Span> {
-        self.raw.labels.get(number).map(|label| label.span.shifted(self.base))
-    }
-
     /// The type and the labels. In JSON, where they lie far apart, the last of them.
     pub fn header(self) -> Location {
         let last = self.raw.labels.last().unwrap_or(&self.raw.name).span;

@@ -1,0 +1,117 @@
+use std::collections::BTreeSet;
+
+use super::{Context, Report, Rule, flag_story};
+use crate::edit::text::{copied_with, nested};
+use crate::edit::{Patch, fresh_address};
+use crate::finding::{Fix, Severity};
+use crate::model::keys::TERRAFORM_DATA;
+use crate::model::{Decl, Tool};
+use crate::syntax::{Block, Item, Step};
+
+pub(super) const RULE: Rule =
+    Rule::new("cbd-destroy-provisioner", Severity::Warning, include_str!("cbd_destroy_provisioner.md"), check);
+
+fn check(context: &Context<'_>, report: &mut Report<'_>) {
+    for decl in context.provisioned() {
+        for provisioner in decl.nested("provisioner").filter(|&block| runs_on_destroy(block)) {
+            for node in context.nodes(decl).filter(|node| node.flag().holds()) {
+                let message = format!(
+                    "{}, so a replacement skips this destroy-time provisioner without a message; move it to a \
+                     `terraform_data` that is replaced with the resource",
+                    flag_story::sentence(node)
+                );
+                report
+                    .graded(context.hazard_severity(node), provisioner.header(), message)
+                    .all_related(flag_story::places(node))
+                    .fix(|| move_provisioners(context.tool, decl));
+            }
+        }
+    }
+}
+
+pub(super) fn runs_on_destroy(provisioner: Block<'_>) -> bool {
+    provisioner.attr("when").is_some_and(|when| when.text().trim_matches('"') == "destroy")
+}
+
+/// The new resource keeps in its `input` what the provisioners read from `self`.
+fn move_provisioners(tool: Tool, decl: Decl<'_>) -> Option<Fix> {
+    let (owner, schema) = (decl.block()?, decl.facts().schema);
+    let can_move = tool.may_have(TERRAFORM_DATA) && decl.blocks().count() == 1 && schema.is_none_or(|schema| schema.get("id").is_some());
+    let moved: Vec<_> = owner.blocks("provisioner").filter(|&block| runs_on_destroy(block)).collect();
+    let connections = owner.blocks("connection").filter(|_| moved.iter().any(|block| block.label(0).is_some_and(|kind| kind != "local-exec")));
+    let (mut patch, mut read, mut blocks) = (Patch::default(), BTreeSet::new(), Vec::new());
+    for block in connections.chain(moved.iter().copied()) {
+        let mut selves = Vec::new();
+        Item::Block(block).each_reference(&mut |reference| selves.extend((reference.root == "self").then_some(reference)));
+        for reference in &selves {
+            let Some(Step::Attribute(name)) = reference.steps.first() else { return None };
+            // `output` would show a sensitive value in later plans.
+            read.insert(Some(name).filter(|name| !schema.and_then(|schema| schema.get(name)).is_some_and(|member| member.sensitive))?);
+        }
+        let after_self = selves.iter().map(|reference| (reference.span.start as usize + "self".len(), ".input"));
+        blocks.push(copied_with(block.file.text(), block.span(), after_self));
+    }
+    for &block in &moved {
+patch.remove(owner, Item::Block(block));
+}
+    let instance = format!("{}{}", decl.address(), decl.repetition().own_index());
+    let input: Vec<_> = read.iter().map(|name| format!("\t{name} = {instance}.{name}\n")).collect();
+    let input = Some(format!("input = {{\n{}}}", input.concat())).filter(|_| !read.is_empty());
+    let parts: Vec<_> = [format!("triggers_replace = {instance}.id")].into_iter().chain(input).chain(blocks).collect();
+    let address = fresh_address(decl.module, "terraform_data", &format!("{}_cleanup", decl.address().name));
+    patch.add_follower(decl, &address, decl.repetition(), &nested(&parts.join("\n\n")));
+    patch.risky(format!("Move it to a new {address} (it then runs on each replacement, before the new object exists)")).filter(|_| can_move)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Project;
+
+    #[test]
+    fn the_provisioner_moves_with_its_connection_and_what_it_reads() {
+        let project = Project::new(
+            r#"
+resource "aws_instance" "node" {
+  count = 1
+
+  connection {
+    host = self.private_ip
+  }
+
+  provisioner "remote-exec" {
+    when   = destroy # drain first
+    inline = ["leave ${self.id} ${count.index}"]
+  }
+
+  lifecycle {
+    create_before_destroy = true
+  }
+}
+"#,
+        );
+        let moved = r#"
+resource "terraform_data" "node_cleanup" {
+  count = 1
+
+  triggers_replace = aws_instance.node[count.index].id
+
+  input = {
+    id         = aws_instance.node[count.index].id
+    private_ip = aws_instance.node[count.index].private_ip
+  }
+
+  connection {
+    host = self.input.private_ip
+  }
+
+  provisioner "remote-exec" {
+    when   = destroy # drain first
+    inline = ["leave ${self.input.id} ${count.index}"]
+  }
+}
+"#;
+        let fixed = project.fixed("cbd-destroy-provisioner");
+        assert!(fixed.text().ends_with(moved), "{}", fixed.text());
+        assert_eq!(fixed.marks(), [""; 0]);
+    }
+}

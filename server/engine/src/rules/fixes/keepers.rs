@@ -1,0 +1,170 @@
+//! Writes the `keepers` that make a random suffix change with every replacement of a resource.
+
+use rustc_hash::FxHashSet;
+
+use super::unique_name::SUFFIX_LENGTH;
+use crate::analysis::{Cause, Tracer, Written};
+use crate::edit::text::{copied_value, indent_at, indented, line_start, nested};
+use crate::edit::{Patch, fresh_address};
+use crate::graph::Node;
+use crate::model::{Address, Decl};
+use crate::providers::Type;
+use crate::providers::facts::UniqueName;
+use crate::syntax::expr::ExprKind;
+use crate::syntax::{Block, Item, Span};
+
+const PROVIDER: &str = "random";
+const REQUIREMENT: &str = "random = {\n\tsource = \"hashicorp/random\"\n}";
+
+/// `key = value` for each argument, under keys that are not `taken`. `keepers` holds only strings.
+fn entries(decl: Decl<'_>, arguments: &[&Written<'_>], mut taken: FxHashSet<String>) -> Option<Vec<String>> {
+    let (mut lines, mut copied) = (Vec::new(), Vec::new());
+    for written in arguments {
+        if written.attr.file.is_json() || written.attr.is_broken() {
+            return None;
+        }
+        if copied.contains(&written.attr) {
+            continue;
+        }
+        copied.push(written.attr);
+        let base = if written.is_whole() || written.attr.name() == "for_each" {
+            written.path.replace('.', "_")
+        } else {
+            written.attr.name().to_owned()
+        };
+        let key = (1..)
+            .map(|n| if n == 1 { base.clone() } else { format!("{base}_{n}") })
+            .find(|key| !taken.contains(key))?;
+        lines.push(format!("{key} = {}", value(decl, written)));
+        taken.insert(key);
+    }
+    Some(lines)
+}
+
+fn value(decl: Decl<'_>, written: &Written<'_>) -> String {
+    let member = decl.facts().schema.and_then(|schema| schema.find(&written.path)).filter(|_| written.is_whole());
+    let mut code = copied_value(written.attr, 0);
+    let is_plain = member.is_none_or(|member| !member.sensitive)
+        && written.within.is_empty()
+        && (member.is_some_and(|member| matches!(member.ty, Type::String | Type::Number | Type::Bool))
+            || matches!(written.attr.expr().kind, ExprKind::String(_)));
+    if is_plain {
+        return code;
+    }
+    if code.starts_with("<<") {
+        code.push('\n');
+    }
+    // Inside `dynamic` blocks, the value is taken for each of their elements.
+    for block in written.within.iter().rev() {
+        let (iterator, collection) = (block.iterator().unwrap_or_default(), block.attr("for_each"));
+        let collection = collection.map(|attr| copied_value(attr, 0)).unwrap_or_default();
+        code =
+            format!("[for {iterator} in [for key, value in {collection} : {{ key = key, value = value }}] : {code}]");
+    }
+    if member.is_some_and(|member| member.sensitive) {
+        format!("sha256(jsonencode({code}))")
+    } else {
+        format!("jsonencode({code})")
+    }
+}
+
+fn others<'c, 'a>(causes: &'c [Cause<'a>], row: &'c UniqueName) -> impl Iterator<Item = &'c Cause<'a>> {
+    causes.iter().filter(|cause| !cause.is_among([&row.name_argument]))
+}
+
+/// Adds a `random_id` that is replaced whenever the resource is, and the provider that it needs.
+pub(super) fn add_generator<'a>(
+    patch: &mut Patch<'a>,
+    tracer: &Tracer,
+    node: Node<'a>,
+    row: &UniqueName,
+) -> Option<Address> {
+    let (decl, causes) = (node.decl, tracer.causes(node));
+    let arguments: Vec<_> = others(&causes, row).filter_map(|cause| cause.argument.as_ref()).collect();
+    let keepers = entries(decl, &arguments, FxHashSet::default())?;
+    let mut body = format!("byte_length = {}", SUFFIX_LENGTH / 2);
+    if !keepers.is_empty() {
+        body += &format!("\n\nkeepers = {{\n{}\n}}", nested(&keepers.join("\n")));
+    }
+    if let Some(triggers) = decl.lifecycle().attr("replace_triggered_by") {
+        body += &format!("\n\nlifecycle {{\n\treplace_triggered_by = {}\n}}", copied_value(triggers, 1));
+    }
+    require_provider(patch, decl)?;
+    let address = fresh_address(decl.module, "random_id", &decl.address().name);
+    patch.add_companion(decl, &address, decl.repetition(), &nested(&body));
+    Some(address)
+}
+
+fn require_provider<'a>(patch: &mut Patch<'a>, decl: Decl<'a>) -> Option<()> {
+    let settings = || decl.module.blocks().filter(|block| block.name() == "terraform");
+    let requirements: Vec<Block<'a>> = settings().flat_map(|block| block.blocks("required_providers")).collect();
+    if requirements.iter().any(|block| block.attr(PROVIDER).is_some()) {
+        return decl.module.is_official(PROVIDER).then_some(());
+    }
+    let block = format!("required_providers {{\n{}\n}}", nested(REQUIREMENT));
+    match (requirements.first(), settings().find(|block| !block.file.is_json())) {
+        (Some(&requirements), _) => patch.add_argument(requirements, REQUIREMENT),
+        (None, Some(settings)) => patch.add_block(settings, &block),
+        (None, None) => {
+            let first = decl.block()?.file.blocks().next()?;
+            patch.add_before(first, None, &format!("terraform {{\n{}\n}}", nested(&block)))
+        }
+    };
+    Some(())
+}
+
+/// Adds what is missing to the keepers of a random suffix that the name already has, if only this resource reads it.
+pub(super) fn complete<'a>(
+    patch: &mut Patch<'a>,
+    tracer: &Tracer,
+    node: Node<'a>,
+    row: &UniqueName,
+    name: &Written<'a>,
+) -> Option<String> {
+    let (decl, causes, held) = (node.decl, tracer.causes(node), tracer.written(node, name));
+    let (generator, argument) = name.attr.references().find_map(|reference| {
+        let generator = decl.module.resolve(reference)?.0;
+        Some((generator, &generator.facts().resource?.suffix_generator()?.keepers_argument))
+    })?;
+    let repeats = |decl: Decl<'a>| decl.repetition().attr().map(|attr| (attr.name(), attr.text()));
+    let missing: Vec<_> = others(&causes, row).filter(|cause| cause.inputs.escaping(&held).is_some()).collect();
+    let arguments = missing.iter().map(|cause| cause.argument.as_ref()).collect::<Option<Vec<_>>>()?;
+    if arguments.is_empty() || repeats(generator) != repeats(decl) || is_read_elsewhere(generator, decl) {
+        return None;
+    }
+    match generator.attr(argument) {
+        None => {
+            let lines = entries(decl, &arguments, FxHashSet::default())?.join("\n");
+            patch.add_argument(generator.block()?, &format!("{argument} = {{\n{}\n}}", nested(&lines)));
+        }
+        Some(keepers) => {
+            let ExprKind::Object(present) = &keepers.expr().kind else { return None };
+            let (text, close) = (keepers.file.text(), keepers.value_span().end as usize - 1);
+            let at = Some(line_start(text, close))
+                .filter(|&at| text[at..close].trim().is_empty() && !keepers.file.is_json())?;
+            let indent = indent_at(text, keepers.locate(&present.first()?.0).span.start as usize);
+            let taken = present.iter().filter_map(|(key, _)| Some(key.as_str()?.to_string())).collect();
+            let lines = entries(decl, &arguments, taken)?.join("\n");
+            patch.replace(keepers.file, Span::at(at), &format!("{}\n", indented(&lines, indent, "  ")));
+        }
+    }
+    Some(format!("Add the missing keepers to {}", generator.address()))
+}
+
+/// Another reader would be renamed too, and might make a cycle with the new keepers.
+fn is_read_elsewhere(generator: Decl<'_>, reader: Decl<'_>) -> bool {
+    let mut found = false;
+    for block in generator
+        .module
+        .blocks()
+        .filter(|&block| block.name() != "output" && reader.block().map(Item::Block) != Some(Item::Block(block)))
+    {
+        Item::Block(block).each_reference(&mut |reference| {
+            found |= reference.root == &generator.address().type_name && generator.is_named_by(reference)
+        });
+        if found {
+            break;
+        }
+    }
+    found
+}
