@@ -61,6 +61,16 @@ fn a_module_is_reported_once_however_it_is_reached() {
 }
 
 #[test]
+fn callers_are_sought_in_the_project() {
+    let project = Sandbox::new(&[("app/main.tf", CREATES_FIRST), ("modules/role/main.tf", FIXED_NAME)]);
+    let inside = || project.run_in("modules/role", "check --format json").findings();
+    assert_eq!(project.findings("modules/role"), ["modules/role/main.tf:2 warning cbd-name-collision"]);
+    assert_eq!(inside(), NONE);
+    project.write("lifecycle-ls.toml", "");
+    assert_eq!(inside(), ["main.tf:2 warning cbd-name-collision"]);
+}
+
+#[test]
 fn the_root_of_the_file_system_is_not_searched_for_callers() {
     let project = Sandbox::new(&[("app/main.tf", CREATES_FIRST), ("modules/role/main.tf", FIXED_NAME)]);
     let top = project.root().ancestors().last().unwrap();

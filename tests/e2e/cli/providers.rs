@@ -17,6 +17,26 @@ fn a_users_schema_is_used() {
 }
 
 #[test]
+fn a_users_facts_bring_the_hazard_rules_to_a_private_type() {
+    let server = r#"resource "acme_server" "web" {
+  name  = "web"
+  image = var.image
+  lifecycle {
+    create_before_destroy = true
+  }
+}
+variable "image" {}
+"#;
+    let project = Sandbox::new(&[("main.tf", server)]);
+    assert_eq!(project.findings(""), NONE);
+    let facts = r#"[facts]
+        force_new = [{ type = "acme_server", attribute = "image" }]
+        unique_names = [{ type = "acme_server", name_argument = "name" }]"#;
+    project.write(FILE, facts);
+    assert_eq!(project.findings(""), ["main.tf:2 warning cbd-name-collision"]);
+}
+
+#[test]
 fn the_policy_is_opt_in_takes_more_types_and_has_a_fix() {
     let (bucket, database) = ("resource \"aws_s3_bucket\" \"a\" {\n}\n", "resource \"acme_database\" \"a\" {\n}\n");
     let project = Sandbox::new(&[("prod/bucket.tf", bucket), ("prod/database.tf", database), ("dev/main.tf", bucket)]);
