@@ -1,10 +1,12 @@
 //! Applies fixes in memory until none is left.
 
 use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lifecycle_engine::{Edit, apply_edits, select_edits};
+use rustc_hash::FxHashSet;
 
 use super::Project;
 
@@ -24,7 +26,9 @@ impl Project {
     pub(crate) fn fix(&mut self, targets: &[PathBuf], allow_unsafe: bool) -> Vec<Change> {
         let names = self.names_of_linked_files();
         let mut changes = BTreeMap::new();
-        for _ in 0..MAX_ROUNDS {
+        let mut seen = FxHashSet::default();
+        // Fixes that undo each other stop where they began to go round, so that a second run changes nothing.
+        while seen.len() < MAX_ROUNDS && seen.insert(digest(&changes)) {
             let edits = self.next_edits(targets, &names, allow_unsafe);
             if edits.is_empty() {
                 break;
@@ -72,6 +76,13 @@ impl Project {
         }
         names
     }
+}
+
+/// Stands for the text of every file.
+fn digest(changes: &BTreeMap<PathBuf, Change>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    changes.values().filter(|it| it.old != it.new).for_each(|it| (&it.path, &it.new).hash(&mut hasher));
+    hasher.finish()
 }
 
 /// For each file that a link leads to, every name under which it is loaded.
