@@ -35,7 +35,7 @@ impl Summary {
             (safe, format!("--fix mends {}.", count(safe, "finding"))),
             (
                 not_safe,
-                format!("--fix --unsafe-fixes mends {}; see the edits first with --diff.", more(not_safe, safe)),
+                format!("--fix --unsafe-fixes mends {}; read --diff --unsafe-fixes first.", more(not_safe, safe)),
             ),
             (
                 self.accepted,
@@ -45,6 +45,7 @@ impl Summary {
                 self.outdated,
                 format!("The baseline has {} (--write-baseline updates it).", count(self.outdated, "outdated line")),
             ),
+            (report.findings().len(), "`lifecycle-ls explain RULE` says more about a rule.".to_owned()),
         ];
         lines.into_iter().filter(|(n, _)| *n > 0).map(|(_, line)| line).collect::<Vec<_>>().join("\n")
     }
