@@ -2,5 +2,6 @@
 
 mod cli;
 mod impact;
+mod lsp;
 #[path = "../support/sandbox.rs"]
 mod sandbox;
