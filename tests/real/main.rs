@@ -1,7 +1,13 @@
 //! Tests that compare with real Terraform and OpenTofu. `. .ci/env` provides both, with providers that need no network.
 
+#[path = "../support/cases.rs"]
+mod cases;
 #[path = "../support/sandbox.rs"]
 mod sandbox;
 mod tools;
 
+mod applies;
 mod expressions;
+mod fixes;
+mod generated;
+mod verdicts;

@@ -36,31 +36,42 @@ pub(super) fn runs_on_destroy(provisioner: Block<'_>) -> bool {
 /// The new resource keeps in its `input` what the provisioners read from `self`.
 fn move_provisioners(tool: Tool, decl: Decl<'_>) -> Option<Fix> {
     let (owner, schema) = (decl.block()?, decl.facts().schema);
-    let can_move = tool.may_have(TERRAFORM_DATA) && decl.blocks().count() == 1 && schema.is_none_or(|schema| schema.get("id").is_some());
+    let can_move = tool.may_have(TERRAFORM_DATA)
+        && decl.blocks().count() == 1
+        && schema.is_none_or(|schema| schema.get("id").is_some());
     let moved: Vec<_> = owner.blocks("provisioner").filter(|&block| runs_on_destroy(block)).collect();
-    let connections = owner.blocks("connection").filter(|_| moved.iter().any(|block| block.label(0).is_some_and(|kind| kind != "local-exec")));
+    let connections = owner
+        .blocks("connection")
+        .filter(|_| moved.iter().any(|block| block.label(0).is_some_and(|kind| kind != "local-exec")));
     let (mut patch, mut read, mut blocks) = (Patch::default(), BTreeSet::new(), Vec::new());
     for block in connections.chain(moved.iter().copied()) {
         let mut selves = Vec::new();
-        Item::Block(block).each_reference(&mut |reference| selves.extend((reference.root == "self").then_some(reference)));
+        Item::Block(block)
+            .each_reference(&mut |reference| selves.extend((reference.root == "self").then_some(reference)));
         for reference in &selves {
             let Some(Step::Attribute(name)) = reference.steps.first() else { return None };
             // `output` would show a sensitive value in later plans.
-            read.insert(Some(name).filter(|name| !schema.and_then(|schema| schema.get(name)).is_some_and(|member| member.sensitive))?);
+            read.insert(
+                Some(name).filter(|name| {
+                    !schema.and_then(|schema| schema.get(name)).is_some_and(|member| member.sensitive)
+                })?,
+            );
         }
         let after_self = selves.iter().map(|reference| (reference.span.start as usize + "self".len(), ".input"));
         blocks.push(copied_with(block.file.text(), block.span(), after_self));
     }
     for &block in &moved {
-patch.remove(owner, Item::Block(block));
-}
+        patch.remove(owner, Item::Block(block));
+    }
     let instance = format!("{}{}", decl.address(), decl.repetition().own_index());
     let input: Vec<_> = read.iter().map(|name| format!("\t{name} = {instance}.{name}\n")).collect();
     let input = Some(format!("input = {{\n{}}}", input.concat())).filter(|_| !read.is_empty());
     let parts: Vec<_> = [format!("triggers_replace = {instance}.id")].into_iter().chain(input).chain(blocks).collect();
     let address = fresh_address(decl.module, "terraform_data", &format!("{}_cleanup", decl.address().name));
     patch.add_follower(decl, &address, decl.repetition(), &nested(&parts.join("\n\n")));
-    patch.risky(format!("Move it to a new {address} (it then runs on each replacement, before the new object exists)")).filter(|_| can_move)
+    patch
+        .risky(format!("Move it to a new {address} (it then runs on each replacement, before the new object exists)"))
+        .filter(|_| can_move)
 }
 
 #[cfg(test)]

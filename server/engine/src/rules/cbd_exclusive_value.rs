@@ -3,7 +3,8 @@ use super::fixes::drop_flag;
 use super::{Context, Report, Rule};
 use crate::finding::Severity;
 
-pub(super) const RULE: Rule = Rule::new("cbd-exclusive-value", Severity::Warning, include_str!("cbd_exclusive_value.md"), check);
+pub(super) const RULE: Rule =
+    Rule::new("cbd-exclusive-value", Severity::Warning, include_str!("cbd_exclusive_value.md"), check);
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for collision in context.collisions().iter().filter(|collision| collision.kind == Kind::Exclusive) {

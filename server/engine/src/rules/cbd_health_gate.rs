@@ -20,8 +20,13 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
     let gated: Vec<_> = context.instances.iter().map(|_| OnceCell::new()).collect();
     let colliding = OnceCell::new();
     for decl in context.module.flagged().iter().map(|&id| context.module.decl(id)).filter(|&decl| !is_switch(decl)) {
-        let Some((machine, flag)) = decl.facts().resource.and_then(|facts| facts.machine()).zip(decl.lifecycle().attr(FLAG)) else { continue };
-        let colliding: &FxHashSet<_> = colliding.get_or_init(|| context.collisions().iter().map(|found| found.node.decl.id).collect());
+        let Some((machine, flag)) =
+            decl.facts().resource.and_then(|facts| facts.machine()).zip(decl.lifecycle().attr(FLAG))
+        else {
+            continue;
+        };
+        let colliding: &FxHashSet<_> =
+            colliding.get_or_init(|| context.collisions().iter().map(|found| found.node.decl.id).collect());
         let is_exposed = context.nodes(decl).zip(&gated).any(|(node, gated)| {
             let is_fleet = context.values().size(node, Given::Nothing).len().is_none_or(|count| count > 1);
             is_fleet && !gated.get_or_init(|| behind_checks(node.instance)).contains(&node.vertex())
@@ -32,7 +37,9 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
                  depends on the whole fleet keeps them until it passes, though nothing is rolled back",
                 decl.address()
             );
-            report.at(flag.location(), message).fix(|| add_gate(decl, machine).filter(|_| context.tool.may_have(TERRAFORM_DATA)));
+            report
+                .at(flag.location(), message)
+                .fix(|| add_gate(decl, machine).filter(|_| context.tool.may_have(TERRAFORM_DATA)));
         }
     }
 }
@@ -46,7 +53,8 @@ fn has_check(decl: Decl<'_>) -> bool {
 /// Each block with a check, here or in a calling module, and all that it depends on.
 fn behind_checks(instance: Instance<'_>) -> FxHashSet<Vertex> {
     let modules = std::iter::once(instance).chain(instance.callers().map(|call| call.instance));
-    let checks = modules.flat_map(|at| at.module.decls().filter(|&decl| has_check(decl)).map(move |decl| at.node(decl).vertex()));
+    let checks = modules
+        .flat_map(|at| at.module.decls().filter(|&decl| has_check(decl)).map(move |decl| at.node(decl).vertex()));
     let mut pending: Vec<_> = checks.collect();
     let mut found: FxHashSet<_> = pending.iter().copied().collect();
     while let Some(vertex) = pending.pop() {
@@ -57,10 +65,17 @@ fn behind_checks(instance: Instance<'_>) -> FxHashSet<Vertex> {
 
 fn add_gate(decl: Decl<'_>, machine: &Machine) -> Option<Fix> {
     let address = decl.address();
-    let all = if let Repetition::ForEach(_) = decl.repetition() { format!("values({address})[*]") } else { format!("{address}[*]") };
+    let all = if let Repetition::ForEach(_) = decl.repetition() {
+        format!("values({address})[*]")
+    } else {
+        format!("{address}[*]")
+    };
     let gate = fresh_address(decl.module, "terraform_data", &format!("{}_ready", address.name));
     let command = quote("echo Replace this command with a health check of the new machines && exit 1");
-    let addresses = machine.address.as_ref().map(|read| format!("\n\n\tenvironment = {{\n\t\tADDRESSES = join(\" \", {all}.{read})\n\t}}"));
+    let addresses = machine
+        .address
+        .as_ref()
+        .map(|read| format!("\n\n\tenvironment = {{\n\t\tADDRESSES = join(\" \", {all}.{read})\n\t}}"));
     let body = format!(
         "triggers_replace = {all}.id\n\n# The old machines stay until this exits with 0. A failure rolls nothing back.\n\
          provisioner \"local-exec\" {{\n\tcommand = {command}{}\n}}",
@@ -76,7 +91,9 @@ mod tests {
     use crate::testing::Project;
 
     fn fleet(repetition: &str) -> String {
-        format!("variable \"v\" {{}}\nresource \"aws_instance\" \"app\" {{\n  {repetition}\n\n  lifecycle {{\n    create_before_destroy = true\n  }}\n}}\n")
+        format!(
+            "variable \"v\" {{}}\nresource \"aws_instance\" \"app\" {{\n  {repetition}\n\n  lifecycle {{\n    create_before_destroy = true\n  }}\n}}\n"
+        )
     }
 
     #[test]

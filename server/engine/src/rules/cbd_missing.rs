@@ -10,10 +10,13 @@ use crate::providers::ResourceType;
 use crate::providers::facts::NeedsCbd;
 
 pub(super) const RULE: Rule =
-    Rule::new("cbd-missing", Severity::Warning, include_str!("cbd_missing.md"), |context, report| check(context, report, false));
+    Rule::new("cbd-missing", Severity::Warning, include_str!("cbd_missing.md"), |context, report| {
+        check(context, report, false)
+    });
 
 /// Arguments that say where a resource is, or what it is for. They change far less often than what it does.
-const INCIDENTAL: [&str; 8] = ["description", "location", "network", "project", "region", "resource_group_name", "vpc_id", "zone"];
+const INCIDENTAL: [&str; 8] =
+    ["description", "location", "network", "project", "region", "resource_group_name", "vpc_id", "zone"];
 
 /// Judges the types that are reported only on request, or all the others.
 pub(super) fn check<'a>(context: &Context<'a>, report: &mut Report<'_>, on_request: bool) {
@@ -24,9 +27,15 @@ pub(super) fn check<'a>(context: &Context<'a>, report: &mut Report<'_>, on_reque
             let mut causes = None;
             for (holder, held) in holders(node) {
                 let causes = causes.get_or_insert_with(|| context.tracer.causes(node));
-                let Some((severity, cause, how)) = replacement(&context.tracer, node, facts, causes, holder) else { continue };
+                let Some((severity, cause, how)) = replacement(&context.tracer, node, facts, causes, holder) else {
+                    continue;
+                };
                 let is_sure = held.sure && decl.lifecycle().attr(FLAG).is_none();
-                let doubts = [context.hazard_severity(node), context.hazard_severity(holder), if is_sure { most } else { Severity::Hint }];
+                let doubts = [
+                    context.hazard_severity(node),
+                    context.hazard_severity(holder),
+                    if is_sure { most } else { Severity::Hint },
+                ];
                 let message = format!(
                     "`{}` cannot be deleted while `{}` of `{}` uses it, so when {how}, the delete comes first and is \
                      refused or hangs; add `{FLAG}`",
@@ -48,20 +57,32 @@ pub(super) fn check<'a>(context: &Context<'a>, report: &mut Report<'_>, on_reque
 pub(crate) fn holders(node: Node<'_>) -> impl Iterator<Item = (Node<'_>, &Use)> {
     let rows = node.decl.facts().resource.map(ResourceType::held_by).unwrap_or_default();
     node.users().filter(|(holder, held)| {
-        let is_row = |row: &NeedsCbd| row.user_type == holder.decl.address().type_name && held.is_at(&row.user_argument);
+        let is_row =
+            |row: &NeedsCbd| row.user_type == holder.decl.address().type_name && held.is_at(&row.user_argument);
         rows.iter().any(is_row) && !holder.decl.lifecycle().ignores(&held.path)
     })
 }
 
 /// The surest way to replace `node` and not `holder`.
-fn replacement<'c, 'a>(tracer: &Tracer, node: Node<'a>, facts: &ResourceType, causes: &'c [Cause<'a>], holder: Node<'a>) -> Option<(Severity, &'c Cause<'a>, String)> {
+fn replacement<'c, 'a>(
+    tracer: &Tracer,
+    node: Node<'a>,
+    facts: &ResourceType,
+    causes: &'c [Cause<'a>],
+    holder: Node<'a>,
+) -> Option<(Severity, &'c Cause<'a>, String)> {
     let along: Inputs = tracer.causes(holder).iter().map(|cause| &cause.inputs).collect();
     if along.follows(node.instance.id, node.decl.address()) {
         return None;
     }
-    let naming = facts.unique_name().into_iter().flat_map(|row| [&row.name_argument].into_iter().chain(&row.prefix_argument).chain(&row.scope_arguments));
+    let naming = facts
+        .unique_name()
+        .into_iter()
+        .flat_map(|row| [&row.name_argument].into_iter().chain(&row.prefix_argument).chain(&row.scope_arguments));
     let is_incidental = |cause: &&Cause<'_>| {
-        cause.is_among(naming.clone()) || INCIDENTAL.contains(&cause.path()) || matches!(cause.path(), "name" | "name_prefix")
+        cause.is_among(naming.clone())
+            || INCIDENTAL.contains(&cause.path())
+            || matches!(cause.path(), "name" | "name_prefix")
     };
     let (incidental, essential): (Vec<_>, Vec<_>) = causes.iter().partition(is_incidental);
     if let Some((cause, input)) = Cause::surest(essential.iter().copied(), &along) {
@@ -84,7 +105,9 @@ pub(crate) fn add_flag(tracer: &Tracer, node: Node<'_>) -> Option<Fix> {
     }
     let renaming = unique_name::generate(&mut patch, tracer, node)?;
     let renaming = renaming[..1].to_lowercase() + &renaming[1..];
-    patch.risky(format!("Add {FLAG} and {renaming} (the new name replaces the object once; its dependencies inherit the setting)"))
+    patch.risky(format!(
+        "Add {FLAG} and {renaming} (the new name replaces the object once; its dependencies inherit the setting)"
+    ))
 }
 
 #[cfg(test)]
@@ -94,7 +117,9 @@ mod tests {
     const GROUP: &str = "variable \"v\" {}\nresource \"aws_lb_target_group\" \"api\" {\n  name     = \"storefront\"\n  port     = var.v\n  protocol = \"HTTP\"\n}\n";
 
     fn listener(arn: &str, rest: &str) -> String {
-        format!("resource \"aws_lb_listener\" \"http\" {{\n  default_action {{\n    target_group_arn = {arn}\n  }}\n  {rest}\n}}\n")
+        format!(
+            "resource \"aws_lb_listener\" \"http\" {{\n  default_action {{\n    target_group_arn = {arn}\n  }}\n  {rest}\n}}\n"
+        )
     }
 
     fn severities(text: &str) -> Vec<&'static str> {
@@ -119,7 +144,11 @@ mod tests {
             "lifecycle { replace_triggered_by = [aws_lb_target_group.api] }",
             "lifecycle { ignore_changes = [default_action] }",
         ] {
-            assert_eq!(severities(&[GROUP, &listener("aws_lb_target_group.api.arn", rest)].concat()), [""; 0], "{rest}");
+            assert_eq!(
+                severities(&[GROUP, &listener("aws_lb_target_group.api.arn", rest)].concat()),
+                [""; 0],
+                "{rest}"
+            );
         }
     }
 
@@ -127,12 +156,16 @@ mod tests {
     fn a_name_a_network_or_a_conditional_gives_a_hint() {
         let held = listener("aws_lb_target_group.api.arn", "");
         assert_eq!(severities(&[&GROUP.replace("port     = var.v", "vpc_id   = var.v"), &*held].concat()), ["hint"]);
-        assert_eq!(severities(&[GROUP, &listener("var.v > 1 ? aws_lb_target_group.api.arn : null", "")].concat()), ["hint"]);
+        assert_eq!(
+            severities(&[GROUP, &listener("var.v > 1 ? aws_lb_target_group.api.arn : null", "")].concat()),
+            ["hint"]
+        );
     }
 
     #[test]
     fn the_fix_adds_the_flag_and_a_prefix_that_fits() {
-        let fixed = Project::new(&[GROUP, &listener("aws_lb_target_group.api.arn", "port = 80")].concat()).fixed("cbd-missing");
+        let fixed =
+            Project::new(&[GROUP, &listener("aws_lb_target_group.api.arn", "port = 80")].concat()).fixed("cbd-missing");
         let body = "  name_prefix = \"store-\"\n  port        = var.v\n  protocol    = \"HTTP\"\n\n  lifecycle {\n    create_before_destroy = true\n";
         assert!(fixed.text().contains(body), "{}", fixed.text());
         assert_eq!(fixed.marks(), [""; 0]);

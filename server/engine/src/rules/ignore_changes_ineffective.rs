@@ -11,7 +11,9 @@ pub(super) const RULE: Rule =
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for &decl in &context.with_lifecycle {
-        let Some((facts, schema)) = decl.facts().resource.and_then(|facts| Some((facts, facts.schema()?))) else { continue };
+        let Some((facts, schema)) = decl.facts().resource.and_then(|facts| Some((facts, facts.schema()?))) else {
+            continue;
+        };
         for ignored in decl.lifecycle().ignored() {
             let (path, Ok(route)) = (&ignored.path, follow(schema, &ignored.path)) else { continue };
             let name_at = |at: usize| path[at].name().cloned().unwrap_or_default();
@@ -26,7 +28,8 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
                     .fix(|| remove_entry(ignored.list, ignored.entry, "an older provider may then show it in plans"));
             } else if let Some(at) = route.dotted_key {
                 // These names were maps long before the facts were taken.
-                let severity = if matches!(name_at(at - 1).as_str(), "tags" | "labels") { Severity::Warning } else { severity };
+                let severity =
+                    if matches!(name_at(at - 1).as_str(), "tags" | "labels") { Severity::Warning } else { severity };
                 let meant = respelt(path, at, &[Step::Key(name_at(at))]);
                 correct(report, severity, &ignored, "a key of a map needs brackets here", &meant);
             } else if let Some(at) = route.named_index {
@@ -50,13 +53,16 @@ mod tests {
     use crate::testing::Project;
 
     fn ignoring(list: &str) -> Project {
-        Project::new(&format!("resource \"aws_instance\" \"a\" {{\n  lifecycle {{\n    ignore_changes = [{list}]\n  }}\n}}\n"))
+        Project::new(&format!(
+            "resource \"aws_instance\" \"a\" {{\n  lifecycle {{\n    ignore_changes = [{list}]\n  }}\n}}\n"
+        ))
     }
 
     #[test]
     fn only_the_entries_without_effect_change() {
         let written = "tags.Name, tags_all, arn, root_block_device[\"iops\"], root_block_device[0].tags.a, tags[\"b\"]";
-        let meant = "tags[\"Name\"], tags_all, root_block_device[0].iops, root_block_device[0].tags[\"a\"], tags[\"b\"]";
+        let meant =
+            "tags[\"Name\"], tags_all, root_block_device[0].iops, root_block_device[0].tags[\"a\"], tags[\"b\"]";
         assert_eq!(ignoring(written).fixed("ignore-changes-ineffective").text(), ignoring(meant).text());
     }
 }

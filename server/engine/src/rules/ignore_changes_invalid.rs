@@ -36,18 +36,24 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
 /// A string is parsed by a stricter grammar, without the older `.0`.
 fn is_path(list: Attr<'_>, entry: &Expr) -> bool {
     let is_written = |access: &Access| match access {
-        Access::Index(key) => matches!(key.kind, ExprKind::String(_) | ExprKind::Number(0.0..) | ExprKind::Bool(_) | ExprKind::Null),
+        Access::Index(key) => {
+            matches!(key.kind, ExprKind::String(_) | ExprKind::Number(0.0..) | ExprKind::Bool(_) | ExprKind::Null)
+        }
         other => other.step().is_some(),
     };
     let is_static = |expr: &Expr| expr.traversal().is_some_and(|(_, accesses)| accesses.iter().all(is_written));
     let has_old_index = |text: &str| {
         let outside_strings = text.split('"').step_by(2);
-        outside_strings.flat_map(|code| code.split('.').skip(1)).any(|name| name.starts_with(|c: char| c.is_ascii_digit()))
+        outside_strings
+            .flat_map(|code| code.split('.').skip(1))
+            .any(|name| name.starts_with(|c: char| c.is_ascii_digit()))
     };
     match entry.as_str() {
         Some(_) if list.file.is_json() => false,
         Some(text) => is_static(&parse_expression(text)) && !has_old_index(text),
-        None if list.file.is_json() => is_static(entry) && !has_old_index(&list.text_of(entry).trim_matches('"').replace("\\\"", "\"")),
+        None if list.file.is_json() => {
+            is_static(entry) && !has_old_index(&list.text_of(entry).trim_matches('"').replace("\\\"", "\""))
+        }
         None => is_static(entry),
     }
 }
@@ -62,14 +68,19 @@ fn not_a_list(report: &mut Report<'_>, list: Attr<'_>) {
         ExprKind::Variable(_) if is_all(value) => {}
         ExprKind::Unparsed if !list.file.is_json() => {}
         _ if is_all(value.unwrapped()) => {
-            report.at(place, "`all` is a keyword; write `ignore_changes = all`").fix(|| rewrite("all", "Write the keyword all"));
+            report
+                .at(place, "`all` is a keyword; write `ignore_changes = all`")
+                .fix(|| rewrite("all", "Write the keyword all"));
         }
         _ => {
             let message = "`ignore_changes` is read before any value is known, so it must be `all` or a list that is \
                            written out";
-            let is_attribute = value.path().is_some_and(|(root, _)| !matches!(root.as_str(), "var" | "local" | "module" | "data" | "each"));
+            let is_attribute = value
+                .path()
+                .is_some_and(|(root, _)| !matches!(root.as_str(), "var" | "local" | "module" | "data" | "each"));
             report.at(place, message).fix(|| match value.unwrapped().elements() {
-                Some(_) => rewrite(list.text_of(value.unwrapped()), "Remove the parentheses").filter(|_| !list.text().contains('\n')),
+                Some(_) => rewrite(list.text_of(value.unwrapped()), "Remove the parentheses")
+                    .filter(|_| !list.text().contains('\n')),
                 None => rewrite(&format!("[{}]", list.text()), "Put it in a list").filter(|_| is_attribute),
             });
         }
@@ -100,7 +111,10 @@ fn not_a_path(context: &Context<'_>, report: &mut Report<'_>, list: Attr<'_>, en
 }
 
 fn ignore_all(list: Attr<'_>) -> Option<Fix> {
-    Patch::default().replace_part(list, list.expr(), "all").safe("Write the keyword all").filter(|_| !has_comment(list.text()))
+    Patch::default()
+        .replace_part(list, list.expr(), "all")
+        .safe("Write the keyword all")
+        .filter(|_| !has_comment(list.text()))
 }
 
 fn against_schema<'a>(context: &Context<'a>, report: &mut Report<'_>, decl: Decl<'a>, ignored: &Ignored<'a>) {
@@ -135,7 +149,8 @@ fn against_schema<'a>(context: &Context<'a>, report: &mut Report<'_>, decl: Decl
             report.graded(severity, place, message).fix(|| ignore_all(ignored.list).filter(|_| schema.is_some()));
         }
         ["var" | "local" | "module", _, ..] if is_first => {
-            let message = format!("`ignore_changes` names arguments of this resource, and `{}` is a value", spelt(path));
+            let message =
+                format!("`ignore_changes` names arguments of this resource, and `{}` is a value", spelt(path));
             report.graded(severity, place, message);
         }
         [name, ..] if is_first && is_meta(name) && !matches!(name, "connection" | "lifecycle") => {
@@ -166,7 +181,9 @@ mod tests {
     const RULE: &str = "ignore-changes-invalid";
 
     fn ignoring(type_name: &str, value: &str) -> Project {
-        Project::new(&format!("resource \"{type_name}\" \"web\" {{\n  lifecycle {{\n    ignore_changes = {value}\n  }}\n}}\n"))
+        Project::new(&format!(
+            "resource \"{type_name}\" \"web\" {{\n  lifecycle {{\n    ignore_changes = {value}\n  }}\n}}\n"
+        ))
     }
 
     #[test]
@@ -208,7 +225,11 @@ mod tests {
 
     #[test]
     fn json_is_fixed_inside_its_string() {
-        let json = |entry| format!("# file: a.tf.json\n{{\"resource\": {{\"aws_instance\": {{\"a\": {{\"lifecycle\": {{\"ignore_changes\": [\"{entry}\"]}}}}}}}}}}\n");
+        let json = |entry| {
+            format!(
+                "# file: a.tf.json\n{{\"resource\": {{\"aws_instance\": {{\"a\": {{\"lifecycle\": {{\"ignore_changes\": [\"{entry}\"]}}}}}}}}}}\n"
+            )
+        };
         assert_eq!(Project::new(&json("tagz[\\\"a\\\"]")).fixed(RULE).text(), json("tags[\\\"a\\\"]"));
     }
 }

@@ -27,8 +27,16 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for (decl, facts) in context.resources().filter(|&(decl, facts)| is_scalable(facts) && decl.is_intact()) {
         let is_open = |attribute: &str| !decl.lifecycle().ignores(attribute);
         for node in context.nodes(decl) {
-            let outside = facts.scaled_by().iter().filter(|row| is_open(&row.attribute)).flat_map(|row| scalers(context, node, row));
-            let inside = facts.self_scaling().iter().filter(|row| is_open(&row.attribute)).flat_map(|row| switches(context, node, row));
+            let outside = facts
+                .scaled_by()
+                .iter()
+                .filter(|row| is_open(&row.attribute))
+                .flat_map(|row| scalers(context, node, row));
+            let inside = facts
+                .self_scaling()
+                .iter()
+                .filter(|row| is_open(&row.attribute))
+                .flat_map(|row| switches(context, node, row));
             outside.chain(inside).for_each(|rival| judge(context, report, node, &rival));
         }
     }
@@ -36,14 +44,17 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
 
 fn scalers<'a>(context: &Context<'a>, node: Node<'a>, row: &'a Scaler) -> Vec<Rival<'a>> {
     let values = context.values();
-    let users = node.users().filter(|(user, used)| user.decl.address().type_name == row.scaler_type && used.is_at(&row.target_argument));
+    let users = node
+        .users()
+        .filter(|(user, used)| user.decl.address().type_name == row.scaler_type && used.is_at(&row.target_argument));
     let rival = |(scaler, used): (Node<'a>, &Use)| {
         let mut is_sure = used.sure;
         if let Some(argument) = &row.dimension_argument {
             let written = written_arguments(scaler.decl, argument).into_iter().next()?;
             let dimension = values.of(scaler.instance, written.attr.expr(), Given::Defaults);
             is_sure &= !dimension.is_unknown();
-            let is_other = !dimension.is_unknown() && row.dimension_value.as_deref().is_some_and(|wanted| dimension.as_str() != Some(wanted));
+            let is_other = !dimension.is_unknown()
+                && row.dimension_value.as_deref().is_some_and(|wanted| dimension.as_str() != Some(wanted));
             if is_other || dimension.is_null() {
                 return None;
             }
@@ -84,9 +95,15 @@ fn switches<'a>(context: &Context<'a>, node: Node<'a>, row: &'a SelfScaling) -> 
     let rival = |switch: Item<'a>| {
         let value = |attr: Attr<'_>| context.values().of(node.instance, attr.expr(), Given::Defaults);
         let is_on = match switch {
-            Item::Attr(attr) if attr.name() == switch_name(row) && attr.file.is_json() && attr.text().starts_with(['{', '[']) => Some(true),
+            Item::Attr(attr)
+                if attr.name() == switch_name(row) && attr.file.is_json() && attr.text().starts_with(['{', '[']) =>
+            {
+                Some(true)
+            }
             Item::Attr(attr) if attr.name() != switch_name(row) => None,
-            Item::Attr(attr) => Some(value(attr)).filter(|value| !value.is_unknown()).map(|value| value.to_bool() == Ok(true)),
+            Item::Attr(attr) => {
+                Some(value(attr)).filter(|value| !value.is_unknown()).map(|value| value.to_bool() == Ok(true))
+            }
             Item::Block(block) if block.name() == "dynamic" => {
                 block.attr("for_each").and_then(|attr| value(attr).entries().ok()).map(|entries| !entries.is_empty())
             }
@@ -118,7 +135,9 @@ fn judge<'a>(context: &Context<'a>, report: &mut Report<'_>, node: Node<'a>, riv
     let written = written_arguments(decl, attribute).into_iter().find(is_set);
     let may_be_absent = |written: &Written<'a>| !written.is_whole() || context.tracer.written(node, written).nullable;
     let (place, reset, is_sure) = match &written {
-        Some(written) => (written.attr.location(), "the configured value", rival.resets_if_omitted || !may_be_absent(written)),
+        Some(written) => {
+            (written.attr.location(), "the configured value", rival.resets_if_omitted || !may_be_absent(written))
+        }
         None if rival.resets_if_omitted => (decl.location(), "its default, since it is left out", true),
         None => return,
     };
@@ -136,11 +155,13 @@ fn judge<'a>(context: &Context<'a>, report: &mut Report<'_>, node: Node<'a>, riv
 
 /// Ignores the attribute in the nested blocks that surround `at`. A set can be ignored only as a whole.
 fn ignore(decl: Decl<'_>, attribute: &str, at: Span) -> Option<Fix> {
-    let (mut path, mut items, mut schema): (_, Vec<_>, _) = (String::new(), decl.arguments().collect(), decl.facts().schema);
+    let (mut path, mut items, mut schema): (_, Vec<_>, _) =
+        (String::new(), decl.arguments().collect(), decl.facts().schema);
     for name in attribute.split('.') {
         path += name;
         let member = schema.and_then(|schema| schema.get(name));
-        let blocks: Vec<Block<'_>> = items.iter().filter(|item| item.effective_name() == name).filter_map(|item| item.block()).collect();
+        let blocks: Vec<Block<'_>> =
+            items.iter().filter(|item| item.effective_name() == name).filter_map(|item| item.block()).collect();
         let index = blocks.iter().position(|block| block.span().touches(at.start)).unwrap_or(0);
         match member.map(|member| &member.ty) {
             Some(Type::List(_)) if blocks.iter().any(|block| block.name() == "dynamic") => return None,
@@ -148,7 +169,8 @@ fn ignore(decl: Decl<'_>, attribute: &str, at: Span) -> Option<Fix> {
             Some(Type::Object(_)) => path.push('.'),
             _ => break,
         }
-        (items, schema) = (blocks.get(index).into_iter().flat_map(|block| block.items()).collect(), member?.ty.object());
+        (items, schema) =
+            (blocks.get(index).into_iter().flat_map(|block| block.items()).collect(), member?.ty.object());
     }
     let path = path.trim_end_matches('.');
     Patch::default().ignore(decl, path).risky(format!("Ignore changes to {path} (editing it then has no effect)"))
@@ -182,7 +204,8 @@ mod tests {
 
     #[test]
     fn a_set_is_ignored_as_a_whole() {
-        let fixed = table("global_secondary_index {\n    read_capacity = 5\n  }", "index:ReadCapacityUnits").fixed(RULE);
+        let fixed =
+            table("global_secondary_index {\n    read_capacity = 5\n  }", "index:ReadCapacityUnits").fixed(RULE);
         assert!(fixed.text().contains("ignore_changes = [global_secondary_index]"), "{}", fixed.text());
     }
 

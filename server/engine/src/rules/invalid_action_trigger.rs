@@ -18,7 +18,8 @@ const DESTROY_EVENTS: [&str; 2] = ["before_destroy", "after_destroy"];
 const ADDITIONS: Since = Since::terraform(16);
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
-    for (hosted, block) in context.written("action_trigger").filter_map(|(hosted, item)| Some((hosted, item.block()?))) {
+    for (hosted, block) in context.written("action_trigger").filter_map(|(hosted, item)| Some((hosted, item.block()?)))
+    {
         shape(report, block, &["events", "actions"], &["events", "actions", "condition", "on_failure"]);
         let attr = |name| block.attr(name).filter(|attr| !attr.is_broken());
         attr("events").into_iter().for_each(|list| events(context, report, list));
@@ -37,7 +38,10 @@ fn keyword(expr: &Expr) -> Option<&str> {
 fn entries<'a>(report: &mut Report<'_>, list: Attr<'a>) -> &'a [Expr] {
     let entries = list.entries().unwrap_or_default();
     if entries.is_empty() && (list.file.is_json() || list.expr().kind != ExprKind::Unparsed) {
-        report.at(list.location(), format!("`{}` must be a list that is written out, with at least one entry", list.name()));
+        report.at(
+            list.location(),
+            format!("`{}` must be a list that is written out, with at least one entry", list.name()),
+        );
     }
     entries
 }
@@ -62,7 +66,10 @@ fn events(context: &Context<'_>, report: &mut Report<'_>, list: Attr<'_>) {
                 let word = word.or(entry.as_str().map(|text| text.as_str())).unwrap_or_default();
                 let meant = EVENTS.into_iter().find(|event| *event == word).or_else(|| suggestion(word, EVENTS));
                 report
-                    .at(place, format!("an event is one of the bare words {}{}", listed(EVENTS, 4), did_you_mean(meant)))
+                    .at(
+                        place,
+                        format!("an event is one of the bare words {}{}", listed(EVENTS, 4), did_you_mean(meant)),
+                    )
                     .fix(|| Patch::default().replace_part(list, entry, meant?).safe(format!("Change to {}", meant?)));
             }
         }
@@ -71,7 +78,8 @@ fn events(context: &Context<'_>, report: &mut Report<'_>, list: Attr<'_>) {
 
 fn actions(report: &mut Report<'_>, list: Attr<'_>) {
     for entry in entries(report, list) {
-        let named = list.references_in(entry).filter(|reference| reference.root == "action" && reference.steps.len() > 1);
+        let named =
+            list.references_in(entry).filter(|reference| reference.root == "action" && reference.steps.len() > 1);
         let is_value = |root: &str| !matches!(root, "action" | "count" | "each" | "var" | "local");
         if named.count() != 1 || list.references_in(entry).any(|reference| is_value(reference.root)) {
             report.at(list.locate(entry), "each entry of `actions` names one action, as `action.TYPE.NAME`");
@@ -93,7 +101,9 @@ fn condition<'a>(context: &Context<'a>, report: &mut Report<'_>, decl: Decl<'a>,
     for reference in attr.references() {
         let message = match reference.root.as_str() {
             "self" => "the `condition` of an `action_trigger` cannot use `self`; the plan fails on it".to_owned(),
-            "count" | "each" if runs_before => format!("with a `before_` event, the `condition` cannot use `{reference}`; the plan fails on it"),
+            "count" | "each" if runs_before => {
+                format!("with a `before_` event, the `condition` cannot use `{reference}`; the plan fails on it")
+            }
             _ => continue,
         };
         report.graded(context.plan_severity(decl), reference.location(), message);

@@ -67,7 +67,10 @@ fn own_object(report: &mut Report<'_>, decl: Decl<'_>, block: Block<'_>, referen
         let message = "`self` exists only in a `postcondition`: before that, there is no object";
         report.at(reference.location(), message).fix(|| {
             let title = "Make it a postcondition (it is then checked after the change)";
-            Patch::default().rename(Item::Block(block), "postcondition").risky(title).filter(|_| decl.kind() != Kind::Output)
+            Patch::default()
+                .rename(Item::Block(block), "postcondition")
+                .risky(title)
+                .filter(|_| decl.kind() != Kind::Output)
         });
     }
 }
@@ -96,12 +99,17 @@ fn result<'a>(context: &Context<'a>, report: &mut Report<'_>, decl: Decl<'a>, at
         let value = context.values().of(node.instance, attr.expr(), Given::Callers);
         let is_planned = || context.values().exists(node, Given::Callers) == Some(true);
         let message = match value.to_bool() {
-            _ if declared.as_ref().is_some_and(|ty| !matches!(ty, Type::Bool | Type::String | Type::Any)) => "a condition must give `true` or `false`",
+            _ if declared.as_ref().is_some_and(|ty| !matches!(ty, Type::Bool | Type::String | Type::Any)) => {
+                "a condition must give `true` or `false`"
+            }
             Err(_) if !matches!(value, Value::Unknown(_)) && is_planned() => "a condition must give `true` or `false`",
-            Ok(false) if is_planned() => "this condition is false whatever the root module's variables are, so every plan fails",
+            Ok(false) if is_planned() => {
+                "this condition is false whatever the root module's variables are, so every plan fails"
+            }
             _ => continue,
         };
-        let call = node.instance.caller().map(|call| (call.decl.location(), "with the arguments of this call".to_owned()));
+        let call =
+            node.instance.caller().map(|call| (call.decl.location(), "with the arguments of this call".to_owned()));
         report.at(place.clone(), message).all_related(call);
     }
 }
@@ -154,7 +162,8 @@ mod tests {
 
     #[test]
     fn a_shortened_name_is_completed() {
-        let fixed = checked("input = 1", "precondition", "condition = var.n > 0\n      message   = \"No.\"").fixed(RULE);
+        let fixed =
+            checked("input = 1", "precondition", "condition = var.n > 0\n      message   = \"No.\"").fixed(RULE);
         assert_eq!(fixed.text(), checked("input = 1", "precondition", &condition("var.n > 0")).text());
     }
 }

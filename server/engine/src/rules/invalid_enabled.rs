@@ -9,11 +9,14 @@ pub(super) const RULE: Rule = Rule::new("invalid-enabled", Severity::Error, incl
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for (hosted, attr) in context.written("enabled").filter_map(|(hosted, item)| Some((hosted, item.attr()?))) {
         if let Some(other) = hosted.owner.attr("count").or_else(|| hosted.owner.attr("for_each")) {
-            let message = format!("`enabled` cannot be combined with `{0}`; put the condition into `{0}`", other.name());
+            let message =
+                format!("`enabled` cannot be combined with `{0}`; put the condition into `{0}`", other.name());
             report.at(attr.key(), message).related(other.key(), format!("`{}` is set here", other.name()));
         }
     }
-    for (decl, attr) in context.arguments("enabled").filter(|&(decl, attr)| decl.lifecycle().attr("enabled") == Some(attr)) {
+    for (decl, attr) in
+        context.arguments("enabled").filter(|&(decl, attr)| decl.lifecycle().attr("enabled") == Some(attr))
+    {
         references(report, decl, attr);
         for node in context.nodes(decl) {
             let is_no_bool = |given| {
@@ -24,7 +27,11 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
             if is_no_bool(Given::Callers) {
                 report.at(place, "`enabled` must be `true` or `false`; the plan fails on this value");
             } else if is_no_bool(Given::Defaults) {
-                report.graded(Severity::Warning, place, "with the variables' defaults, `enabled` is neither `true` nor `false`, and the plan fails");
+                report.graded(
+                    Severity::Warning,
+                    place,
+                    "with the variables' defaults, `enabled` is neither `true` nor `false`, and the plan fails",
+                );
             }
         }
     }
@@ -35,7 +42,8 @@ fn references(report: &mut Report<'_>, decl: Decl<'_>, attr: Attr<'_>) {
         if reference.root == "self" || decl.is_named_by(reference) {
             let message = format!("`enabled` decides whether `{}` exists, so it cannot read it", decl.address());
             report.at(reference.location(), message);
-        } else if let Some((target, rest)) = decl.module.resolve(reference).filter(|(target, _)| target.kind() == Kind::Resource)
+        } else if let Some((target, rest)) =
+            decl.module.resolve(reference).filter(|(target, _)| target.kind() == Kind::Resource)
             && let Some(name) = rest.iter().find(|step| matches!(step, Step::Attribute(_))).and_then(Step::name)
             && target.attr(name).is_none()
             && target.facts().schema.and_then(|schema| schema.get(name)).is_some_and(|member| member.computed)

@@ -21,7 +21,9 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
         for inner in owner.items().filter_map(Item::block) {
             match (owner.name(), inner.name()) {
                 ("check", "data") => misplaced(report, inner, "a data source inside `check`"),
-                ("resource" | "removed", "provisioner" | "connection") => misplaced(report, inner, &format!("`{}`", inner.name())),
+                ("resource" | "removed", "provisioner" | "connection") => {
+                    misplaced(report, inner, &format!("`{}`", inner.name()))
+                }
                 _ => {}
             }
         }
@@ -68,7 +70,9 @@ fn hosted(context: &Context<'_>, report: &mut Report<'_>, owner: Block<'_>, host
 }
 
 fn remove(owner: Block<'_>, block: Block<'_>) -> Option<Fix> {
-    Patch::default().remove(owner, Item::Block(block)).risky("Remove the block (what it was meant to do is then not done)")
+    Patch::default()
+        .remove(owner, Item::Block(block))
+        .risky("Remove the block (what it was meant to do is then not done)")
 }
 
 /// Moves all that is in `block` to `target`, and removes it from `owner`.
@@ -85,7 +89,11 @@ fn merge<'a>(owner: Block<'a>, block: Block<'a>, target: Block<'a>, title: &str)
         let end = line_end.unwrap_or(text.len()).min(braces.end as usize - 1);
         let (first, last) = (end - text[start..end].trim_start().len(), start + text[start..end].trim_end().len());
         let code = copied(text, Span::new(first, last), 0);
-        if item.block().is_some() { patch.add_block(target, &code) } else { patch.add_argument(target, &code) };
+        if item.block().is_some() {
+            patch.add_block(target, &code)
+        } else {
+            patch.add_argument(target, &code)
+        };
         start = end;
     }
     let loses_comment = has_comment(&text[start..braces.end as usize]);
@@ -128,7 +136,8 @@ resource "terraform_data" "a" {
     #[test]
     fn an_output_gets_its_preconditions_directly() {
         let condition = "    precondition {\n      condition     = var.a\n      error_message = \"No.\"\n    }\n";
-        let text = format!("variable \"a\" {{}}\noutput \"o\" {{\n  value = 1\n\n  lifecycle {{\n{condition}  }}\n}}\n");
+        let text =
+            format!("variable \"a\" {{}}\noutput \"o\" {{\n  value = 1\n\n  lifecycle {{\n{condition}  }}\n}}\n");
         let fixed = Project::new(&text).fixed(RULE);
         assert!(fixed.marks().is_empty() && fixed.text().contains("precondition {"), "{}", fixed.text());
     }

@@ -8,7 +8,9 @@ const MAX_NAMED: usize = 12;
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for (&instance, steps) in context.instances.iter().flat_map(|at| std::iter::repeat(at).zip(at.cycles())) {
-        let Some((first, reference)) = steps.first().and_then(|(_, edge)| Some((edge, edge.reference?))) else { continue };
+        let Some((first, reference)) = steps.first().and_then(|(_, edge)| Some((edge, edge.reference?))) else {
+            continue;
+        };
         let name = |at: usize| steps[at % steps.len()].0.name_from(instance);
         let mut order: Vec<_> = (0..steps.len().min(MAX_NAMED)).map(|at| format!("`{}`", name(at))).collect();
         order.extend((steps.len() > MAX_NAMED).then(|| format!("{} more", steps.len() - MAX_NAMED)));

@@ -14,7 +14,9 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
         let Some(refusal) = context.nodes(call).find_map(|node| node.refusal()) else { continue };
         let past = |limit: String| (Severity::Warning, format!("is past the limit of {limit}, and was not followed"));
         let (severity, what) = match refusal {
-            Refusal::CallsItself => (Severity::Error, "leads back to a module that calls it, so loading never ends".into()),
+            Refusal::CallsItself => {
+                (Severity::Error, "leads back to a module that calls it, so loading never ends".into())
+            }
             Refusal::TooDeep => past(format!("{MAX_CALL_DEPTH} nested module calls")),
             Refusal::TooMany => past(format!("{MAX_INSTANCES} module calls under one root")),
         };

@@ -13,6 +13,46 @@ mod schema_words;
 mod suppression;
 pub(crate) mod words;
 
+// The rules.
+mod cbd_attachment;
+mod cbd_cycle;
+mod cbd_destroy_provisioner;
+mod cbd_exclusive_value;
+mod cbd_false_overridden;
+mod cbd_health_gate;
+mod cbd_inherited;
+mod cbd_missing;
+mod cbd_missing_strict;
+mod cbd_name_collision;
+mod ignore_changes_ineffective;
+mod ignore_changes_invalid;
+mod ignore_changes_missing;
+mod ignore_changes_quoted;
+mod invalid_action_trigger;
+mod invalid_condition;
+mod invalid_enabled;
+mod invalid_lifecycle_block;
+mod lifecycle_cycle;
+mod limit_exceeded;
+mod moved_missing;
+mod non_constant_flag;
+mod override_dropped_key;
+mod prevent_destroy_conflict;
+mod prevent_destroy_lifted;
+mod prevent_destroy_violated;
+mod removed_without_destroy;
+mod replace_trigger_invalid;
+mod replace_trigger_never_fires;
+mod replace_trigger_no_instance;
+mod replace_trigger_scope;
+mod replace_trigger_self;
+mod syntax;
+mod undeclared_reference;
+mod unprotected_stateful;
+mod unsupported_argument;
+mod unused_suppression;
+mod update_needs_stop;
+
 pub(crate) use change::judge;
 pub(crate) use context::Context;
 use report::Report;
@@ -81,53 +121,46 @@ impl Rule {
     }
 }
 
-macro_rules! rule_list {
-    ($($module:ident,)*) => {
-        $(mod $module;)*
-        const RULES: &[&Rule] = &[$(&$module::RULE),*];
-    };
-}
-
-rule_list! {
-    cbd_attachment,
-    cbd_cycle,
-    cbd_destroy_provisioner,
-    cbd_exclusive_value,
-    cbd_false_overridden,
-    cbd_health_gate,
-    cbd_inherited,
-    cbd_missing,
-    cbd_missing_strict,
-    cbd_name_collision,
-    ignore_changes_ineffective,
-    ignore_changes_invalid,
-    ignore_changes_missing,
-    ignore_changes_quoted,
-    invalid_action_trigger,
-    invalid_condition,
-    invalid_enabled,
-    invalid_lifecycle_block,
-    lifecycle_cycle,
-    limit_exceeded,
-    moved_missing,
-    non_constant_flag,
-    override_dropped_key,
-    prevent_destroy_conflict,
-    prevent_destroy_lifted,
-    prevent_destroy_violated,
-    removed_without_destroy,
-    replace_trigger_invalid,
-    replace_trigger_never_fires,
-    replace_trigger_no_instance,
-    replace_trigger_scope,
-    replace_trigger_self,
-    syntax,
-    undeclared_reference,
-    unprotected_stateful,
-    unsupported_argument,
-    unused_suppression,
-    update_needs_stop,
-}
+const RULES: &[&Rule] = &[
+    &cbd_attachment::RULE,
+    &cbd_cycle::RULE,
+    &cbd_destroy_provisioner::RULE,
+    &cbd_exclusive_value::RULE,
+    &cbd_false_overridden::RULE,
+    &cbd_health_gate::RULE,
+    &cbd_inherited::RULE,
+    &cbd_missing::RULE,
+    &cbd_missing_strict::RULE,
+    &cbd_name_collision::RULE,
+    &ignore_changes_ineffective::RULE,
+    &ignore_changes_invalid::RULE,
+    &ignore_changes_missing::RULE,
+    &ignore_changes_quoted::RULE,
+    &invalid_action_trigger::RULE,
+    &invalid_condition::RULE,
+    &invalid_enabled::RULE,
+    &invalid_lifecycle_block::RULE,
+    &lifecycle_cycle::RULE,
+    &limit_exceeded::RULE,
+    &moved_missing::RULE,
+    &non_constant_flag::RULE,
+    &override_dropped_key::RULE,
+    &prevent_destroy_conflict::RULE,
+    &prevent_destroy_lifted::RULE,
+    &prevent_destroy_violated::RULE,
+    &removed_without_destroy::RULE,
+    &replace_trigger_invalid::RULE,
+    &replace_trigger_never_fires::RULE,
+    &replace_trigger_no_instance::RULE,
+    &replace_trigger_scope::RULE,
+    &replace_trigger_self::RULE,
+    &syntax::RULE,
+    &undeclared_reference::RULE,
+    &unprotected_stateful::RULE,
+    &unsupported_argument::RULE,
+    &unused_suppression::RULE,
+    &update_needs_stop::RULE,
+];
 
 /// Every rule, in order of name.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {

@@ -35,7 +35,8 @@ fn check(forecast: &Forecast<'_>, report: &mut Report<'_>) {
         let message = format!(
             "`{from}` {looks} renamed to `{to}`{more}, so the plan destroys it and creates it anew; add {blocks} to keep it"
         );
-        let code: Vec<_> = moves.iter().map(|(from, to)| format!("moved {{\n\tfrom = {from}\n\tto = {to}\n}}")).collect();
+        let code: Vec<_> =
+            moves.iter().map(|(from, to)| format!("moved {{\n\tfrom = {from}\n\tto = {to}\n}}")).collect();
         let title = format!("Add {} (the plan keeps the objects)", blocks.replace('`', ""));
         report
             .graded(severity, location, message)
@@ -56,7 +57,8 @@ fn merged<'f, 'a>(renames: Vec<Rename<'f, 'a>>) -> Vec<Rename<'f, 'a>> {
     renames.into_iter().for_each(|rename| by_block.entry(block(&rename.from)).or_default().push(rename));
     let merge = |(from, mut renames): (Place, Vec<Rename<'f, 'a>>)| {
         let to = block(&renames[0].to);
-        let keeps_key = |it: &Rename<'_, '_>| it.from.0.last().map(|end| &end.key) == it.to.0.last().map(|end| &end.key);
+        let keeps_key =
+            |it: &Rename<'_, '_>| it.from.0.last().map(|end| &end.key) == it.to.0.last().map(|end| &end.key);
         if renames.iter().all(|it| it.is_whole && keeps_key(it) && block(&it.to) == to) {
             renames.truncate(1);
             (renames[0].from, renames[0].to) = (from, to);

@@ -18,7 +18,9 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
         let is_interpolated_json = attr.file.is_json() && attr.text().contains("${");
         let what = match constant_bool(attr.expr()) {
             Ok(_) | Err(NotConstant::Undecided) => continue,
-            Err(NotConstant::Reference(_)) if attr.references().all(|reference| !reference.steps.is_empty()) => "a reference",
+            Err(NotConstant::Reference(_)) if attr.references().all(|reference| !reference.steps.is_empty()) => {
+                "a reference"
+            }
             Err(NotConstant::Call(_)) => "a function call",
             Err(_) if is_interpolated_json => "an interpolation",
             Err(_) => {
@@ -37,7 +39,8 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
             let lack = tool.explain_lack(DYNAMIC_PREVENT_DESTROY);
             report.at(place, format!("`{name}` must be a constant: {what} in it {lack}"));
         } else if tool.may_lack(DYNAMIC_PREVENT_DESTROY) {
-            let message = format!("{what} in `{name}` needs {DYNAMIC_PREVENT_DESTROY}; Terraform and older releases refuse it");
+            let message =
+                format!("{what} in `{name}` needs {DYNAMIC_PREVENT_DESTROY}; Terraform and older releases refuse it");
             report.graded(Severity::Hint, place, message);
         }
     }

@@ -21,9 +21,12 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
                 if !is_empty || (lifecycle.ignore_list().is_none() && !lifecycle.ignores_all()) {
                     continue;
                 }
-                "an empty `ignore_changes` in an override file clears nothing; the earlier list stays in force".to_owned()
+                "an empty `ignore_changes` in an override file clears nothing; the earlier list stays in force"
+                    .to_owned()
             }
-            _ => format!("an override file cannot set `{name}`: it is dropped without a message; write it in the original block"),
+            _ => format!(
+                "an override file cannot set `{name}`: it is dropped without a message; write it in the original block"
+            ),
         };
         report
             .at(attr.key(), message)

@@ -23,16 +23,21 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
 
 fn judge<'a>(context: &Context<'a>, report: &mut Report<'_>, node: Node<'a>, protection: Attr<'a>, cause: &Cause<'a>) {
     let (decl, path) = (node.decl, cause.path());
-    let volatile = cause.inputs.iter().filter(|input| input.volatile_function().is_some() && input.weight > Weight::Latent);
+    let volatile =
+        cause.inputs.iter().filter(|input| input.volatile_function().is_some() && input.weight > Weight::Latent);
     let address = decl.address();
     let (severity, message) = match (volatile.max_by_key(|input| input.weight), &cause.argument) {
         (Some(input), _) if input.weight == Weight::Sure => (
             context.plan_severity(decl),
-            format!("`{input}` is new on every run and replaces `{address}` through `{path}`, so once it exists, `{KEY}` fails every plan"),
+            format!(
+                "`{input}` is new on every run and replaces `{address}` through `{path}`, so once it exists, `{KEY}` fails every plan"
+            ),
         ),
         (_, None) => (
             context.hazard_severity(node),
-            format!("this trigger demands a replacement of `{address}` that `{KEY}` forbids, so the plan fails whenever it fires; remove one of the two"),
+            format!(
+                "this trigger demands a replacement of `{address}` that `{KEY}` forbids, so the plan fails whenever it fires; remove one of the two"
+            ),
         ),
         (Some(input), Some(_)) => (
             Severity::Hint,
@@ -46,7 +51,9 @@ fn judge<'a>(context: &Context<'a>, report: &mut Report<'_>, node: Node<'a>, pro
         .fix(|| match &cause.argument {
             Some(_) => {
                 let ignored = path.split('.').next()?;
-                Patch::default().ignore(decl, ignored).risky(format!("Ignore changes to {ignored} (the first value then stays)"))
+                Patch::default()
+                    .ignore(decl, ignored)
+                    .risky(format!("Ignore changes to {ignored} (the first value then stays)"))
             }
             None => remove_key(Item::Attr(decl.lifecycle().attr(path)?), "the resource is then never replaced by it"),
         })

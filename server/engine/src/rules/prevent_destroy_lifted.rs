@@ -23,7 +23,10 @@ fn check(forecast: &Forecast<'_>, report: &mut Report<'_>) {
             Some(node) => {
                 let message = format!("`{place}` loses `prevent_destroy` in the same change in which it {verb}");
                 let block = own_block(node).decl;
-                report.graded(Severity::Hint, block.location(), message).about(block.address()).all_related(step.causes());
+                report
+                    .graded(Severity::Hint, block.location(), message)
+                    .about(block.address())
+                    .all_related(step.causes());
             }
         }
     }

@@ -28,6 +28,9 @@ fn check(forecast: &Forecast<'_>, report: &mut Report<'_>) {
             step.place,
             step.verb()
         );
-        report.graded(severity, own_key(node, KEY), message).about(own_block(node).decl.address()).all_related(step.causes());
+        report
+            .graded(severity, own_key(node, KEY), message)
+            .about(own_block(node).decl.address())
+            .all_related(step.causes());
     }
 }

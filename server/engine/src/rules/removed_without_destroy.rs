@@ -16,18 +16,26 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
         None => (Severity::Hint, "Terraform destroys the object, and OpenTofu only forgets it", None),
     };
     for block in context.module.blocks().filter(|block| block.name() == "removed" && block.is_intact()) {
-        let is_written = block.attr("destroy").is_some() || block.blocks("lifecycle").any(|inner| inner.items().next().is_some());
+        let is_written =
+            block.attr("destroy").is_some() || block.blocks("lifecycle").any(|inner| inner.items().next().is_some());
         if is_written {
             continue;
         }
         let write = |destroy: bool| {
             let safe = same == Some(destroy) && !tool.may_lack(Host::Removed.since());
-            let title = format!("Write destroy = {destroy} ({})", if destroy { "destroys the object" } else { "keeps the object" });
+            let title = format!(
+                "Write destroy = {destroy} ({})",
+                if destroy { "destroys the object" } else { "keeps the object" }
+            );
             Patch::default().add_to_lifecycle(block, &format!("destroy = {destroy}"), false).fix(safe, title)
         };
         let first = same.unwrap_or(false);
         report
-            .graded(severity, block.key(), format!("without `lifecycle {{ destroy = … }}`, {outcome}; say which you mean"))
+            .graded(
+                severity,
+                block.key(),
+                format!("without `lifecycle {{ destroy = … }}`, {outcome}; say which you mean"),
+            )
             .fix(|| write(first))
             .fix(|| write(!first));
     }

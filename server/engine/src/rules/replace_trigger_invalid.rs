@@ -39,7 +39,9 @@ fn not_a_list<'a>(context: &Context<'a>, report: &mut Report<'_>, value: Entry<'
     }
     let message = "`replace_triggered_by` is read before any value is known, so it must be a list that is written out";
     report.at(list.locate(value.expr), message).fix(|| match value.expr.traversal() {
-        Some(_) => Patch::default().replace(list.file, list.value_span(), &format!("[{}]", list.text())).safe("Put it in a list"),
+        Some(_) => Patch::default()
+            .replace(list.file, list.value_span(), &format!("[{}]", list.text()))
+            .safe("Put it in a list"),
         None => value.hold(context, Some("it fires whenever this whole value changes")),
     });
 }
@@ -56,7 +58,9 @@ fn check_entry<'a>(context: &Context<'a>, report: &mut Report<'_>, entry: Entry<
             });
         }
         Err(TriggerFault::Value(reference)) => {
-            report.at(place, format!("{only_resources}, and `{reference}` is a value; {ADVICE}")).fix(|| entry.hold(context, None));
+            report
+                .at(place, format!("{only_resources}, and `{reference}` is a value; {ADVICE}"))
+                .fix(|| entry.hold(context, None));
         }
         Err(TriggerFault::SeveralResources) => {
             report
@@ -64,13 +68,15 @@ fn check_entry<'a>(context: &Context<'a>, report: &mut Report<'_>, entry: Entry<
                 .fix(|| entry.hold(context, Some("it fires whenever this whole value changes")));
         }
         Err(TriggerFault::NoResource) => {
-            report.at(place, format!("{only_resources}, by address and without quotes")).fix(|| match &entry.expr.kind {
-                ExprKind::String(text) => entry.change_to(text),
-                ExprKind::Variable(name) => {
-                    let watched = configured(entry.decl, &[Step::Attribute(name.clone())]).filter(|_| in_force)?;
-                    trigger_holder::fix(context.tool, entry.decl, (list, entry.expr), &watched, None)
+            report.at(place, format!("{only_resources}, by address and without quotes")).fix(|| {
+                match &entry.expr.kind {
+                    ExprKind::String(text) => entry.change_to(text),
+                    ExprKind::Variable(name) => {
+                        let watched = configured(entry.decl, &[Step::Attribute(name.clone())]).filter(|_| in_force)?;
+                        trigger_holder::fix(context.tool, entry.decl, (list, entry.expr), &watched, None)
+                    }
+                    _ => None,
                 }
-                _ => None,
             });
         }
         Err(TriggerFault::NotAPath) if in_force => {
@@ -85,7 +91,9 @@ fn check_entry<'a>(context: &Context<'a>, report: &mut Report<'_>, entry: Entry<
             });
         }
         Ok(Trigger { target, .. }) if in_force && target.kind == Kind::Data => {
-            let message = format!("a data source has no planned change, so the plan fails with \"no change found for {target}\"; {ADVICE}");
+            let message = format!(
+                "a data source has no planned change, so the plan fails with \"no change found for {target}\"; {ADVICE}"
+            );
             report.graded(context.plan_severity(entry.decl), place, message).fix(|| entry.hold(context, None));
         }
         Ok(Trigger { target, .. }) if in_force && target.kind == Kind::Ephemeral => {
@@ -94,8 +102,12 @@ fn check_entry<'a>(context: &Context<'a>, report: &mut Report<'_>, entry: Entry<
                 Some(Dialect::OpenTofu) => return,
                 None => Severity::Hint,
             };
-            let message = format!("Terraform plans no change for an ephemeral resource, and fails with \"no change found for {target}\"");
-            report.graded(severity, place, message).fix(|| remove_entry(list, entry.expr, "nothing triggers the replacement then"));
+            let message = format!(
+                "Terraform plans no change for an ephemeral resource, and fails with \"no change found for {target}\""
+            );
+            report
+                .graded(severity, place, message)
+                .fix(|| remove_entry(list, entry.expr, "nothing triggers the replacement then"));
         }
         _ => {}
     }
@@ -124,7 +136,9 @@ mod tests {
         let others = "variable \"rev\" {}\nvariable \"token\" { ephemeral = true }\ndata \"x_y\" \"d\" {}\n\
                       resource \"x_y\" \"one\" {}\nresource \"x_y\" \"many\" { count = 2 }\n\
                       resource \"terraform_data\" \"app_rev\" {}\n";
-        Project::new(&format!("{others}\nresource \"x_y\" \"app\" {{\n  lifecycle {{\n    replace_triggered_by = {value}\n  }}\n}}\n"))
+        Project::new(&format!(
+            "{others}\nresource \"x_y\" \"app\" {{\n  lifecycle {{\n    replace_triggered_by = {value}\n  }}\n}}\n"
+        ))
     }
 
     #[test]

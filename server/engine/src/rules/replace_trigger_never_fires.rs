@@ -58,7 +58,9 @@ fn absent_key(trigger: &Trigger<'_>, target: Decl<'_>) -> Option<Dead> {
     let ExprKind::Object(entries) = &target.attr(name)?.expr().kind else { return None };
     let keys = entries.iter().map(|(key, _)| Some(key.as_str()?.as_str())).collect::<Option<Vec<_>>>()?;
     let near = suggestion(key, keys.iter().copied());
-    let step = |near: &str| if let Step::Key(_) = trigger.attribute[1] { Step::Key(near.into()) } else { Step::Attribute(near.into()) };
+    let step = |near: &str| {
+        if let Step::Key(_) = trigger.attribute[1] { Step::Key(near.into()) } else { Step::Attribute(near.into()) }
+    };
     let meant = near.map_or(name.to_owned(), |near| respelt(&trigger.attribute, 1, &[step(near)]));
     let why = format!("`{name}` of `{}` has no key `{key}`{}", target.address(), did_you_mean(near));
     (!keys.contains(&key.as_str())).then_some(Dead { why, meant: Some(meant) })
@@ -72,8 +74,12 @@ fn unchanging_attribute(trigger: &Trigger<'_>, target: Decl<'_>) -> Option<Dead>
     let name = trigger.attribute_name()?;
     let reads_input = name == input || holder.output_attribute.as_deref() == Some(name);
     let why = match name {
-        "id" if has(input) && !is_replaced => format!("a new `{input}` updates `{}` in place and keeps its `id`", target.address()),
-        _ if reads_input && !has(input) => format!("`{}` has no `{input}`, so its `{name}` stays null", target.address()),
+        "id" if has(input) && !is_replaced => {
+            format!("a new `{input}` updates `{}` in place and keeps its `id`", target.address())
+        }
+        _ if reads_input && !has(input) => {
+            format!("`{}` has no `{input}`, so its `{name}` stays null", target.address())
+        }
         _ if name == replace && !has(replace) => format!("`{}` does not set `{replace}`", target.address()),
         _ => return None,
     };
@@ -112,7 +118,10 @@ mod tests {
             (("terraform_data", "input = var.v"), ".id", ""),
             (("terraform_data", "triggers_replace = var.v"), ".output", ""),
         ] {
-            assert_eq!(watching(target, written).fixed("replace-trigger-never-fires").text(), watching(target, meant).text());
+            assert_eq!(
+                watching(target, written).fixed("replace-trigger-never-fires").text(),
+                watching(target, meant).text()
+            );
             assert_eq!(watching(target, meant).marks(), [""; 0]);
         }
     }

@@ -14,7 +14,8 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for (decl, trigger, target) in context.triggers().filter(|(.., target)| target.is_intact()) {
         let fault = wrong_kind_of_key(&trigger, target).map(|why| (context.plan_severity(decl), why));
         let by_size = || {
-            let found = context.nodes(decl).filter_map(|node| missing(context, node, &trigger, node.instance.node(target)));
+            let found =
+                context.nodes(decl).filter_map(|node| missing(context, node, &trigger, node.instance.node(target)));
             found.reduce(|worst, next| if next.0 > worst.0 { next } else { worst })
         };
         let Some((severity, why)) = fault.or_else(by_size) else { continue };
@@ -32,8 +33,12 @@ fn wrong_kind_of_key(trigger: &Trigger<'_>, target: Decl<'_>) -> Option<String> 
     let is_number = matches!(trigger.key, Some(InstanceKey::CountIndex | InstanceKey::Written(Step::Index(_))));
     Some(match (target.repetition(), &trigger.key) {
         (Repetition::Single, Some(_)) => format!("`{address}` has neither `count` nor `for_each` and takes no key"),
-        (Repetition::Count(_), Some(_)) if !is_number => format!("`{address}` has `count`, and its instances have numbers"),
-        (Repetition::ForEach(_), Some(_)) if is_number => format!("`{address}` has `for_each`, and its instances have names"),
+        (Repetition::Count(_), Some(_)) if !is_number => {
+            format!("`{address}` has `count`, and its instances have numbers")
+        }
+        (Repetition::ForEach(_), Some(_)) if is_number => {
+            format!("`{address}` has `for_each`, and its instances have names")
+        }
         (Repetition::Count(attr) | Repetition::ForEach(attr), None) if !trigger.attribute.is_empty() => {
             format!("`{address}` has `{}`, and an attribute belongs to one instance", attr.name())
         }
@@ -41,19 +46,33 @@ fn wrong_kind_of_key(trigger: &Trigger<'_>, target: Decl<'_>) -> Option<String> 
     })
 }
 
-fn missing(context: &Context<'_>, user: Node<'_>, trigger: &Trigger<'_>, target: Node<'_>) -> Option<(Severity, String)> {
+fn missing(
+    context: &Context<'_>,
+    user: Node<'_>,
+    trigger: &Trigger<'_>,
+    target: Node<'_>,
+) -> Option<(Severity, String)> {
     let values = context.values();
     let lacks = |given| {
         let (own, theirs) = (values.size(user, given), values.size(target, given));
         let wanted = match (&trigger.key, &own, &theirs) {
             (None, _, theirs) if theirs.len() == Some(0) => String::new(),
-            (Some(InstanceKey::Written(Step::Index(index))), _, Size::Count(count)) if *index as usize >= *count => format!(" [{index}]"),
-            (Some(InstanceKey::Written(key @ Step::Key(name))), _, Size::Keys(keys)) if !keys.contains(name) => format!(" {key}"),
-            (Some(InstanceKey::CountIndex), Size::Count(own), Size::Count(count)) if own > count => format!(" [{count}]"),
-            (Some(InstanceKey::EachKey), Size::Keys(own), Size::Keys(keys)) => format!(" {}", Step::Key(own.difference(keys).next()?.clone())),
+            (Some(InstanceKey::Written(Step::Index(index))), _, Size::Count(count)) if *index as usize >= *count => {
+                format!(" [{index}]")
+            }
+            (Some(InstanceKey::Written(key @ Step::Key(name))), _, Size::Keys(keys)) if !keys.contains(name) => {
+                format!(" {key}")
+            }
+            (Some(InstanceKey::CountIndex), Size::Count(own), Size::Count(count)) if own > count => {
+                format!(" [{count}]")
+            }
+            (Some(InstanceKey::EachKey), Size::Keys(own), Size::Keys(keys)) => {
+                format!(" {}", Step::Key(own.difference(keys).next()?.clone()))
+            }
             _ => return None,
         };
-        (values.exists(user, given) != Some(false)).then(|| format!("`{}` has no instance{wanted}", target.decl.address()))
+        (values.exists(user, given) != Some(false))
+            .then(|| format!("`{}` has no instance{wanted}", target.decl.address()))
     };
     let exists = values.exists(user, Given::Defaults);
     // A size that nobody gives may well follow the target's.
@@ -68,13 +87,21 @@ fn missing(context: &Context<'_>, user: Node<'_>, trigger: &Trigger<'_>, target:
 }
 
 fn drop_key(trigger: &Trigger<'_>, target: Decl<'_>) -> Option<Fix> {
-    let is_index = matches!(trigger.key.as_ref()?, InstanceKey::CountIndex | InstanceKey::EachKey | InstanceKey::Written(Step::Index(_)));
+    let is_index = matches!(
+        trigger.key.as_ref()?,
+        InstanceKey::CountIndex | InstanceKey::EachKey | InstanceKey::Written(Step::Index(_))
+    );
     let code = trigger.with_key("").filter(|_| is_index && target.repetition().attr().is_none())?;
     Patch::default().replace_part(trigger.list, trigger.entry, &code).safe("Remove the key")
 }
 
 /// One resource that always exists, and changes with whatever instances there are.
-fn collect_instances<'a>(context: &Context<'a>, decl: Decl<'a>, trigger: &Trigger<'a>, target: Decl<'a>) -> Option<Fix> {
+fn collect_instances<'a>(
+    context: &Context<'a>,
+    decl: Decl<'a>,
+    trigger: &Trigger<'a>,
+    target: Decl<'a>,
+) -> Option<Fix> {
     let facts = target.facts();
     let holds = facts.resource.and_then(|facts| facts.trigger_holder()).and_then(|row| row.input_argument.as_ref());
     let has_id = facts.schema.is_none_or(|schema| schema.get("id").is_some());
@@ -127,7 +154,8 @@ mod tests {
             ("count = 3", "count = 2", "[count.index].input", ""),
         ] {
             let project = pair(target, user, entry);
-            let severities: Vec<_> = project.marks_of(RULE).iter().map(|mark| mark.split(':').next().unwrap().to_owned()).collect();
+            let severities: Vec<_> =
+                project.marks_of(RULE).iter().map(|mark| mark.split(':').next().unwrap().to_owned()).collect();
             assert_eq!(severities.concat(), expected, "{target}; {user}; {entry}");
             assert_eq!(project.fixed(RULE).marks_of(RULE), [""; 0], "{target}; {user}; {entry}");
         }

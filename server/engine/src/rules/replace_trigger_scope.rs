@@ -11,7 +11,8 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for (decl, trigger, target) in context.triggers() {
         let is_whole = trigger.key.is_none() && trigger.attribute.is_empty();
         let may_be_several = |node| context.values().size(node, Given::Nothing).len().is_none_or(|count| count > 1);
-        if is_whole && same_repetition(decl, target) && !is_switch(target) && context.nodes(target).any(may_be_several) {
+        if is_whole && same_repetition(decl, target) && !is_switch(target) && context.nodes(target).any(may_be_several)
+        {
             let message = format!(
                 "a change to one instance of `{}` replaces every instance of `{}`; add `{}` to replace only its own",
                 target.address(),

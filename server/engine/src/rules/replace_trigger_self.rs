@@ -26,10 +26,15 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
             let Some(reference) = own_reference(decl, list, entry) else { continue };
             let address = decl.address();
             let (severity, failure) = match reference.root == "self" {
-                true => (Severity::Error, "`self` is refused here, and its address fails every plan with \"no change found\"".to_owned()),
+                true => (
+                    Severity::Error,
+                    "`self` is refused here, and its address fails every plan with \"no change found\"".to_owned(),
+                ),
                 false if !in_force => continue,
                 false => match context.plan_severity(decl) {
-                    Severity::Error => (Severity::Error, format!("every plan fails with \"no change found for {address}\"")),
+                    Severity::Error => {
+                        (Severity::Error, format!("every plan fails with \"no change found for {address}\""))
+                    }
                     milder => (milder, "once it has an instance, every plan fails with \"no change found\"".to_owned()),
                 },
             };
@@ -51,7 +56,8 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
                 .graded(severity, list.locate(entry), message)
                 .fix(|| match watched.filter(|_| in_force) {
                     Some(watched) => trigger_holder::fix(context.tool, decl, (list, entry), &watched, None),
-                    None => postcondition(decl, list, entry, &path).filter(|_| in_force && context.tool.may_have(CONDITIONS)),
+                    None => postcondition(decl, list, entry, &path)
+                        .filter(|_| in_force && context.tool.may_have(CONDITIONS)),
                 })
                 .fix(|| remove_entry(list, entry, "nothing triggers the replacement then"));
         }
@@ -71,7 +77,8 @@ pub(super) fn configured<'a>(decl: Decl<'a>, path: &[Step]) -> Option<Watched<'a
     let mirrors = decl.facts().resource.into_iter().flat_map(|facts| facts.pass_through());
     let mirrored = mirrors.filter(|row| first != "id" && row.attributes.iter().any(|name| name == first));
     let first = mirrored.map(|row| row.argument.as_str()).next().unwrap_or(first);
-    let (mut items, mut rest): (Vec<_>, _) = (decl.arguments().filter(|item| item.name() == first).collect(), &path[1..]);
+    let (mut items, mut rest): (Vec<_>, _) =
+        (decl.arguments().filter(|item| item.name() == first).collect(), &path[1..]);
     let attr = loop {
         let index = if let [Step::Index(index), ..] = rest { Some(*index as usize) } else { None };
         match *items.first()? {
@@ -79,7 +86,8 @@ pub(super) fn configured<'a>(decl: Decl<'a>, path: &[Step]) -> Option<Watched<'a
             Item::Block(_) => {
                 let (name, later) = rest[usize::from(index.is_some())..].split_first()?;
                 let block = items.get(index.unwrap_or(0))?.block()?;
-                (items, rest) = (block.items().filter(|item| name.name().is_some_and(|name| name == item.name())).collect(), later);
+                (items, rest) =
+                    (block.items().filter(|item| name.name().is_some_and(|name| name == item.name())).collect(), later);
             }
         }
     };
@@ -100,13 +108,16 @@ pub(super) fn configured<'a>(decl: Decl<'a>, path: &[Step]) -> Option<Watched<'a
 fn postcondition<'a>(decl: Decl<'a>, list: Attr<'a>, entry: &Expr, path: &[Step]) -> Option<Fix> {
     let block = decl.lifecycle().block().filter(|_| !path.is_empty())?;
     let message = quote(&format!("Unexpected {}. Apply with -replace to recreate {}.", spelt(path), decl.address()));
-    let code = format!("postcondition {{\n\tcondition     = self.{} != null\n\terror_message = {message}\n}}", spelt(path));
+    let code =
+        format!("postcondition {{\n\tcondition     = self.{} != null\n\terror_message = {message}\n}}", spelt(path));
     let mut patch = Patch::default();
     match list.entries()?.len() == 1 && !has_comment(list.text()) {
         true => patch.remove(block, Item::Attr(list)),
         false => patch.remove_entry(list, entry),
     };
-    patch.add_block(block, &code).risky("Check it with a postcondition (write the condition; it stops the run and replaces nothing)")
+    patch
+        .add_block(block, &code)
+        .risky("Check it with a postcondition (write the condition; it stops the run and replaces nothing)")
 }
 
 #[cfg(test)]
@@ -130,7 +141,12 @@ mod tests {
             ("tags = { Rev = var.v }", "self.tags[\"Rev\"]", "= var.v\n", "[terraform_data.vm_Rev]"),
             ("tags = var.v", "self.tags[\"a/b\"]", "= try(var.v[\"a/b\"], null)\n", "[terraform_data.vm_tags]"),
             ("ami = \"a\"", "self.root_block_device[0].iops", "= var.v\n", "[terraform_data.vm_iops]"),
-            ("count = 2\n  ami   = var.v[count.index]", "aws_instance.vm[count.index].ami", "= var.v[count.index]\n", "[terraform_data.vm_ami[count.index]]"),
+            (
+                "count = 2\n  ami   = var.v[count.index]",
+                "aws_instance.vm[count.index].ami",
+                "= var.v[count.index]\n",
+                "[terraform_data.vm_ami[count.index]]",
+            ),
         ] {
             assert!(machine(head, entry).finding(RULE).fixes[0].safe);
             let fixed = machine(head, entry).fixed(RULE);
@@ -145,13 +161,20 @@ mod tests {
         let project = machine("ami = var.v", "aws_instance.vm.instance_state");
         assert!(project.finding(RULE).message.contains("no trigger can watch it"));
         let fixed = project.fixed(RULE);
-        assert!(fixed.text().contains("  lifecycle {\n    postcondition {\n      condition     = self.instance_state != null\n"));
+        assert!(
+            fixed
+                .text()
+                .contains("  lifecycle {\n    postcondition {\n      condition     = self.instance_state != null\n")
+        );
         assert_eq!(fixed.marks(), [""; 0]);
     }
 
     #[test]
     fn it_is_found_in_any_expression_and_is_a_warning_without_instances() {
-        assert_eq!(machine("count = 2", "aws_instance.vm[*].id").marks(), ["error replace-trigger-self: aws_instance.vm[*].id"]);
+        assert_eq!(
+            machine("count = 2", "aws_instance.vm[*].id").marks(),
+            ["error replace-trigger-self: aws_instance.vm[*].id"]
+        );
         assert_eq!(machine("count = 0", "aws_instance.vm").marks(), ["warning replace-trigger-self: aws_instance.vm"]);
     }
 }

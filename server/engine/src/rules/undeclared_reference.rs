@@ -28,10 +28,14 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
     let mut judge = |decl, attr: Attr<'_>, most: &dyn Fn() -> Severity, is_value: bool| {
         for reference in attr.references().filter(|_| !attr.is_broken()) {
             let found = undeclared(context, decl, reference, is_value);
-            let Some(found) = found.or_else(|| in_value(context, decl, attr, reference).filter(|_| is_value)) else { continue };
+            let Some(found) = found.or_else(|| in_value(context, decl, attr, reference).filter(|_| is_value)) else {
+                continue;
+            };
             report.graded(found.severity.min(most()), reference.location(), found.message).fix(|| {
                 let meant = found.meant?;
-                Patch::default().replace(attr.file, reference.span, &meant).risky(format!("Change to {meant} (a guess)"))
+                Patch::default()
+                    .replace(attr.file, reference.span, &meant)
+                    .risky(format!("Change to {meant} (a guess)"))
             });
         }
     };
@@ -58,10 +62,14 @@ fn undeclared(context: &Context<'_>, decl: Decl<'_>, reference: Reference<'_>, i
         ("count", Some("index")) if lacks("count") => return needs("count"),
         ("each", Some("key" | "value")) if lacks("for_each") => return needs("for_each"),
         ("count", Some("index")) | ("each", Some("key" | "value")) | ("self", _) => return None,
-        ("path", Some("module" | "root" | "cwd")) | ("terraform" | "tofu", Some("workspace" | "applying")) => return None,
+        ("path", Some("module" | "root" | "cwd")) | ("terraform" | "tofu", Some("workspace" | "applying")) => {
+            return None;
+        }
         ("count" | "each" | "path" | "terraform", Some(_)) => return missing(format!("there is no `{reference}`")),
         (root, None) if is_value && reference.steps.is_empty() && !is_indexed(reference) => {
-            return missing(format!("`{root}` alone names nothing; a reference starts with `var.`, `local.` or a type"));
+            return missing(format!(
+                "`{root}` alone names nothing; a reference starts with `var.`, `local.` or a type"
+            ));
         }
         _ => {}
     }
@@ -69,11 +77,24 @@ fn undeclared(context: &Context<'_>, decl: Decl<'_>, reference: Reference<'_>, i
     if context.module.find(&address).is_some() || !context.module.is_complete() {
         return None;
     }
-    let others: Vec<_> = context.module.decls().take(MAX_CANDIDATES).filter(|other| other.kind() == address.kind && *other != decl).collect();
-    let near_name = others.iter().filter(|other| other.address().type_name == address.type_name).map(|other| other.address().name.as_str());
-    let near_type = others.iter().filter(|other| other.address().name == address.name).map(|other| other.address().type_name.as_str());
+    let others: Vec<_> = context
+        .module
+        .decls()
+        .take(MAX_CANDIDATES)
+        .filter(|other| other.kind() == address.kind && *other != decl)
+        .collect();
+    let near_name = others
+        .iter()
+        .filter(|other| other.address().type_name == address.type_name)
+        .map(|other| other.address().name.as_str());
+    let near_type = others
+        .iter()
+        .filter(|other| other.address().name == address.name)
+        .map(|other| other.address().type_name.as_str());
     let near = (suggestion(&address.name, near_name).map(|name| Address::new(address.kind, &address.type_name, name)))
-        .or_else(|| suggestion(&address.type_name, near_type).map(|name| Address::new(address.kind, name, &address.name)));
+        .or_else(|| {
+            suggestion(&address.type_name, near_type).map(|name| Address::new(address.kind, name, &address.name))
+        });
     let message = format!("`{address}` is not declared in this module{}", did_you_mean(near.as_ref()));
     let meant = near.map(|near| format!("{near}{}", rest.iter().map(Step::to_string).collect::<String>()));
     Some(Missing { message, meant, severity: Severity::Error })
@@ -81,7 +102,8 @@ fn undeclared(context: &Context<'_>, decl: Decl<'_>, reference: Reference<'_>, i
 
 /// Whether a splat or a computed index follows, which the steps of a reference leave out.
 fn is_indexed(reference: Reference<'_>) -> bool {
-    reference.file.is_json() || reference.file.text()[reference.span.end as usize..].trim_start().starts_with(['[', '.'])
+    reference.file.is_json()
+        || reference.file.text()[reference.span.end as usize..].trim_start().starts_with(['[', '.'])
 }
 
 /// What a condition reads from a resource, a data source or a module call.
@@ -93,7 +115,9 @@ fn in_value<'a>(context: &Context<'a>, decl: Decl<'a>, attr: Attr<'_>, reference
     let address = target.address();
     let path = match (target.repetition(), rest) {
         _ if reference.root == "self" => rest,
-        (Repetition::Count(_), [Step::Attribute(_), ..]) | (Repetition::ForEach(_), [Step::Attribute(_), ..]) if target.kind().has_type() => {
+        (Repetition::Count(_), [Step::Attribute(_), ..]) | (Repetition::ForEach(_), [Step::Attribute(_), ..])
+            if target.kind().has_type() =>
+        {
             return missing(format!("`{address}` has several instances, so a key must come before the attribute"));
         }
         (Repetition::Single, [Step::Index(_) | Step::Key(_), ..]) if target.kind().has_type() => {
@@ -148,14 +172,26 @@ mod tests {
 
     #[test]
     fn what_exists_is_left_alone() {
-        for valid in ["self", "self.input.a[0]", "terraform_data.many[*].id", "terraform_data.many", "module.m.out", "path.module", "var.zone.x"] {
+        for valid in [
+            "self",
+            "self.input.a[0]",
+            "terraform_data.many[*].id",
+            "terraform_data.many",
+            "module.m.out",
+            "path.module",
+            "var.zone.x",
+        ] {
             assert_eq!(requiring(valid).marks(), [""; 0], "{valid}");
         }
     }
 
     #[test]
     fn a_near_miss_is_corrected() {
-        for (written, meant) in [("var.zome.x", "var.zone.x"), ("self.inptu", "self.input"), ("terraform_dta.one.id", "terraform_data.one.id")] {
+        for (written, meant) in [
+            ("var.zome.x", "var.zone.x"),
+            ("self.inptu", "self.input"),
+            ("terraform_dta.one.id", "terraform_data.one.id"),
+        ] {
             assert_eq!(requiring(written).fixed("undeclared-reference").text(), requiring(meant).text());
         }
     }

@@ -18,7 +18,13 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
     }
 }
 
-fn judge<'a>(context: &Context<'a>, report: &mut Report<'_>, node: Node<'a>, facts: &ResourceType, row: &NeedsStop) -> Option<()> {
+fn judge<'a>(
+    context: &Context<'a>,
+    report: &mut Report<'_>,
+    node: Node<'a>,
+    facts: &ResourceType,
+    row: &NeedsStop,
+) -> Option<()> {
     let (decl, tracer) = (node.decl, &context.tracer);
     let status = row.status_argument.as_ref().and_then(|name| decl.attr(name));
     let status = status.map(|attr| context.values().of(node.instance, attr.expr(), Given::Defaults));
@@ -26,12 +32,17 @@ fn judge<'a>(context: &Context<'a>, report: &mut Report<'_>, node: Node<'a>, fac
         return None;
     }
     let governed = &facts.toggles().iter().find(|toggle| toggle.argument == row.switch)?.governs;
-    let written = governed.iter().flat_map(|path| written_arguments(decl, path)).filter(|written| !decl.lifecycle().ignores(&written.path));
+    let written = governed
+        .iter()
+        .flat_map(|path| written_arguments(decl, path))
+        .filter(|written| !decl.lifecycle().ignores(&written.path));
     // What replaces the machine anyway needs no stop.
     let replacing: Inputs = tracer.causes(node).iter().map(|cause| &cause.inputs).collect();
     let weighed = written.map(|written| (tracer.written(node, &written).escaping(&replacing), written));
-    let (input, written) = weighed.min_by_key(|(input, _)| std::cmp::Reverse(input.as_ref().map(|input| input.weight)))?;
-    let is_sure = input.as_ref().is_some_and(|input| input.weight == Weight::Sure) && status.is_none_or(|status| !status.is_unknown());
+    let (input, written) =
+        weighed.min_by_key(|(input, _)| std::cmp::Reverse(input.as_ref().map(|input| input.weight)))?;
+    let is_sure = input.as_ref().is_some_and(|input| input.weight == Weight::Sure)
+        && status.is_none_or(|status| !status.is_unknown());
     let through = input.map(|input| format!(", as with `{input}`,")).unwrap_or_default();
     let message = format!(
         "a change of `{}`{through} plans as an update of `{}` and then fails while the machine runs; set `{}` to \
@@ -41,13 +52,18 @@ fn judge<'a>(context: &Context<'a>, report: &mut Report<'_>, node: Node<'a>, fac
         row.switch,
     );
     let severity = if is_sure { context.hazard_severity(node) } else { Severity::Hint };
-    report.graded(severity, decl.location(), message).related(written.attr.location(), "a change here needs a stop").fix(|| allow_stopping(decl, row));
+    report
+        .graded(severity, decl.location(), message)
+        .related(written.attr.location(), "a change here needs a stop")
+        .fix(|| allow_stopping(decl, row));
     Some(())
 }
 
 pub(crate) fn allow_stopping(decl: Decl<'_>, row: &NeedsStop) -> Option<Fix> {
     let setting = format!("{} = true", row.switch);
-    Patch::default().add_argument(decl.block()?, &setting).risky(format!("Set {setting} (permits a restart during an apply)"))
+    Patch::default()
+        .add_argument(decl.block()?, &setting)
+        .risky(format!("Set {setting} (permits a restart during an apply)"))
 }
 
 #[cfg(test)]
@@ -66,7 +82,8 @@ mod tests {
             ("machine_type = var.v\nlifecycle { ignore_changes = [machine_type] }", ""),
         ] {
             let text = format!("variable \"v\" {{}}\nresource \"google_compute_instance\" \"a\" {{\n{body}\n}}\n");
-            let severities: Vec<_> = Project::new(&text).findings().iter().map(|finding| finding.severity.name()).collect();
+            let severities: Vec<_> =
+                Project::new(&text).findings().iter().map(|finding| finding.severity.name()).collect();
             assert_eq!(severities.concat(), expected, "{body}");
         }
     }

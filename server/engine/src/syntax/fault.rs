@@ -16,6 +16,7 @@ pub(super) struct Fault {
 pub(crate) enum Problem {
     Expected(&'static str),
     Unclosed(&'static str),
+    UnclosedHeredoc,
     Invalid(&'static str),
     Redefined(SmolStr),
     /// A form that only Terraform 0.11 and older accept, and what to write instead.
@@ -42,6 +43,7 @@ impl fmt::Display for Problem {
         match self {
             Self::Expected(what) => write!(f, "expected {what}"),
             Self::Unclosed(what) => write!(f, "this {what} is never closed"),
+            Self::UnclosedHeredoc => f.write_str("this heredoc is never closed; its marker must stand alone on a line"),
             Self::Invalid(why) => f.write_str(why),
             Self::Redefined(name) => write!(f, "`{name}` is already set in this block; keep one of the two"),
             Self::Legacy(advice) => write!(f, "Terraform 0.11 syntax: {advice}"),

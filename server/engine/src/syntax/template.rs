@@ -95,8 +95,7 @@ impl ValueScanner<'_> {
                     return self.cursor.fault_at(self.cursor.span_from(start), Problem::Unclosed("string"));
                 }
                 (Stop::Unclosed, _) => {
-                    let why = "this heredoc is never closed; its marker must stand alone on a line";
-                    return self.cursor.fault_at(Span::new(start, start + 2), Problem::Invalid(why));
+                    return self.cursor.fault_at(Span::new(start, start + 2), Problem::UnclosedHeredoc);
                 }
                 (Stop::Escape, _) => self.escape()?,
                 (Stop::Interpolation, _) => {

@@ -37,7 +37,8 @@ impl<'f, 'a> End<'f, 'a> {
         let own = if step.action == Action::Create { step.node } else { step.was }?;
         let node = [own].into_iter().chain(own.instance.callers()).nth(step.place.0.len() - length)?;
         let source = node.decl.attr("source").filter(|_| !node.is_resource()).map(|it| spelling(it, it.expr()));
-        let mut arguments: Vec<_> = node.decl.arguments().filter(|it| source.is_none() || it.name() != "source").map(digest).collect();
+        let mut arguments: Vec<_> =
+            node.decl.arguments().filter(|it| source.is_none() || it.name() != "source").map(digest).collect();
         arguments.sort_unstable();
         let kind = fingerprint((&node.decl.address().type_name, source));
         Some(Self { place: Place(step.place.0[..length].to_vec()), node, step, kind, arguments })
@@ -74,7 +75,9 @@ fn changes_repetition(from: &End<'_, '_>, to: &End<'_, '_>) -> bool {
 fn digest(item: Item<'_>) -> u64 {
     match item {
         Item::Attr(attr) => fingerprint((attr.name(), spelling(attr, attr.expr()))),
-        Item::Block(block) => fingerprint((item.effective_name(), block.items().map(digest).fold(0, u64::wrapping_add))),
+        Item::Block(block) => {
+            fingerprint((item.effective_name(), block.items().map(digest).fold(0, u64::wrapping_add)))
+        }
     }
 }
 
@@ -86,7 +89,12 @@ struct Pairing<'f, 'a> {
 
 impl<'f, 'a> Pairing<'f, 'a> {
     /// Pairs an old end with a new one where they alone have a trait, and `fits` agrees.
-    fn pass(&mut self, is_guess: bool, trait_of: fn(&End<'f, 'a>) -> u64, fits: fn(&End<'f, 'a>, &End<'f, 'a>) -> bool) {
+    fn pass(
+        &mut self,
+        is_guess: bool,
+        trait_of: fn(&End<'f, 'a>) -> u64,
+        fits: fn(&End<'f, 'a>, &End<'f, 'a>) -> bool,
+    ) {
         let mut buckets = FxHashMap::<_, [Vec<usize>; 2]>::default();
         for (at, end) in self.ends.iter().enumerate().filter_map(|(at, end)| Some((at, end.as_ref()?))) {
             buckets.entry((end.kind, trait_of(end))).or_default()[usize::from(end.is_new())].push(at);
@@ -104,7 +112,13 @@ impl<'f, 'a> Pairing<'f, 'a> {
             if is_deleted || is_added || is_same_block {
                 let is_whole = is_deleted && is_added;
                 let is_guess = is_guess || !(is_whole || (is_same_block && changes_repetition(from, to)));
-                self.found.push(Rename { from: from.place.clone(), to: to.place.clone(), gone: from.step, is_whole, is_guess });
+                self.found.push(Rename {
+                    from: from.place.clone(),
+                    to: to.place.clone(),
+                    gone: from.step,
+                    is_whole,
+                    is_guess,
+                });
                 (self.ends[old], self.ends[new]) = (None, None);
             }
         }
@@ -112,7 +126,8 @@ impl<'f, 'a> Pairing<'f, 'a> {
 }
 
 pub(super) fn renames<'f, 'a>(forecast: &'f Forecast<'a>) -> Vec<Rename<'f, 'a>> {
-    let steps: Vec<_> = forecast.steps.iter().filter(|it| matches!(it.action, Action::Create | Action::Destroy)).collect();
+    let steps: Vec<_> =
+        forecast.steps.iter().filter(|it| matches!(it.action, Action::Create | Action::Destroy)).collect();
     if steps.iter().all(|step| step.was.is_none()) || steps.iter().all(|step| step.was.is_some()) {
         return Vec::new();
     }

@@ -40,7 +40,9 @@ pub(super) fn check<'a>(context: &Context<'a>, report: &mut Report<'_>) {
         let owner = Owner { block, host, decl: context.module.declared_by(block), has_schema: true };
         let is_suspect = |item: &Item<'_>| match (host, item) {
             (_, Item::Block(nested)) => !is_meta(nested.name()),
-            (Host::Module, Item::Attr(attr)) => is_false_lifecycle(*item) || is_no_variable(context, owner, attr.name()),
+            (Host::Module, Item::Attr(attr)) => {
+                is_false_lifecycle(*item) || is_no_variable(context, owner, attr.name())
+            }
             _ => true,
         };
         block.items().filter(is_suspect).for_each(|item| unknown_name(context, report, owner, item));
@@ -53,7 +55,8 @@ fn is_false_lifecycle(item: Item<'_>) -> bool {
 
 fn is_no_variable<'a>(context: &Context<'a>, call: Owner<'a>, name: &str) -> bool {
     let callee = || context.nodes(call.decl?).next()?.callee();
-    let lacks = |module: &Module| module.is_complete() && module.find(&Address::untyped(Kind::Variable, name)).is_none();
+    let lacks =
+        |module: &Module| module.is_complete() && module.find(&Address::untyped(Kind::Variable, name)).is_none();
     Key::named(name).is_some() && callee().is_some_and(|callee| lacks(callee.module))
 }
 
@@ -101,7 +104,8 @@ fn unknown_name<'a>(context: &Context<'a>, report: &mut Report<'_>, owner: Owner
         if owner.has_schema || holds_keys() {
             let is_only = owner.block.blocks("lifecycle").next().is_none() && item.name() == name;
             let (severity, safe) = (severity(), severity() == Severity::Error);
-            let title = format!("Change to lifecycle{}", if safe { "" } else { " (unless the provider has this block)" });
+            let title =
+                format!("Change to lifecycle{}", if safe { "" } else { " (unless the provider has this block)" });
             report
                 .graded(severity, item.key(), format!("there is no `{name}` block{}", did_you_mean(Some("lifecycle"))))
                 .fix(|| Patch::default().rename(item, "lifecycle").fix(safe, title).filter(|_| is_only));
@@ -111,7 +115,13 @@ fn unknown_name<'a>(context: &Context<'a>, report: &mut Report<'_>, owner: Owner
     }
 }
 
-fn switch_or_misspelt_key<'a>(context: &Context<'a>, report: &mut Report<'_>, owner: Owner<'a>, decl: Decl<'a>, item: Item<'a>) {
+fn switch_or_misspelt_key<'a>(
+    context: &Context<'a>,
+    report: &mut Report<'_>,
+    owner: Owner<'a>,
+    decl: Decl<'a>,
+    item: Item<'a>,
+) {
     let name = item.effective_name();
     let long_keys = KEYS.iter().map(|key| key.name).filter(|key| key.contains('_'));
     if let Some(message) = switch::explain(decl, name) {
@@ -127,7 +137,13 @@ fn switch_or_misspelt_key<'a>(context: &Context<'a>, report: &mut Report<'_>, ow
 }
 
 /// `item`, in `parent`, is `key` or a misspelling of it.
-fn misplaced_key<'a>(context: &Context<'a>, report: &mut Report<'_>, owner: Owner<'a>, (parent, item): (Block<'a>, Item<'a>), key: &Key) {
+fn misplaced_key<'a>(
+    context: &Context<'a>,
+    report: &mut Report<'_>,
+    owner: Owner<'a>,
+    (parent, item): (Block<'a>, Item<'a>),
+    key: &Key,
+) {
     let (name, severity) = (item.effective_name(), owner.severity(context));
     let takes = key.since(owner.host).is_some_and(|since| context.tool.may_have(since));
     let is_direct = Item::Block(parent) == Item::Block(owner.block);
@@ -155,7 +171,13 @@ fn misplaced_key<'a>(context: &Context<'a>, report: &mut Report<'_>, owner: Owne
 }
 
 /// `schema` is that of `block`, if it is known.
-fn nested_block<'a>(context: &Context<'a>, report: &mut Report<'_>, owner: Owner<'a>, block: Block<'a>, schema: Option<&Object>) {
+fn nested_block<'a>(
+    context: &Context<'a>,
+    report: &mut Report<'_>,
+    owner: Owner<'a>,
+    block: Block<'a>,
+    schema: Option<&Object>,
+) {
     let Some(content) = block.content() else { return };
     let in_lifecycle = Item::Block(block).effective_name() == "lifecycle";
     for item in content.items() {
@@ -175,7 +197,9 @@ fn nested_block<'a>(context: &Context<'a>, report: &mut Report<'_>, owner: Owner
                 );
                 report.graded(owner.severity(context), item.key(), message);
             }
-            (_, Some(inner)) => nested_block(context, report, owner, inner, member.and_then(|member| member.ty.object())),
+            (_, Some(inner)) => {
+                nested_block(context, report, owner, inner, member.and_then(|member| member.ty.object()))
+            }
             _ => {}
         }
     }

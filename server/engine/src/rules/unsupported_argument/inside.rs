@@ -34,7 +34,9 @@ fn known_key(context: &Context<'_>, report: &mut Report<'_>, hosted: Hosted<'_>,
             format!("`{name}` in {} {}", hosted.host.noun(), context.tool.explain_lack(since))
         }
         Some(_) if key.is_block == item.block().is_some() => return,
-        Some(_) if key.is_block => return drop(report.at(item.key(), format!("`{name}` is a block; write `{name} {{ … }}`"))),
+        Some(_) if key.is_block => {
+            return drop(report.at(item.key(), format!("`{name}` is a block; write `{name} {{ … }}`")));
+        }
         Some(_) => return drop(report.at(item.key(), format!("`{name}` is an argument; write `{name} = …`"))),
     };
     report.at(item.key(), message).fix(|| remove_key(item, NO_EFFECT));
@@ -44,16 +46,23 @@ fn other_name<'a>(context: &Context<'a>, report: &mut Report<'_>, hosted: Hosted
     let (name, decl) = (item.effective_name(), context.module.declared_by(hosted.owner));
     let schema = decl.and_then(|decl| decl.facts().schema);
     let keys = || hosted.host.keys().filter(|&(_, since)| context.tool.may_have(since)).map(|(key, _)| key.name);
-    let belongs_outside = is_meta(name) || schema.and_then(|schema| schema.get(name)).is_some_and(|own| own.is_settable());
+    let belongs_outside =
+        is_meta(name) || schema.and_then(|schema| schema.get(name)).is_some_and(|own| own.is_settable());
     if name == "lifecycle" {
         report.at(item.key(), "a `lifecycle` block cannot hold another; put its keys directly in the outer one");
     } else if belongs_outside {
-        let message = format!("`{name}` is no lifecycle key; it belongs directly in the `{}` block", hosted.owner.name());
+        let message =
+            format!("`{name}` is no lifecycle key; it belongs directly in the `{}` block", hosted.owner.name());
         report.at(item.key(), message).fix(|| move_out(hosted, item, true)).fix(|| remove_key(item, NO_EFFECT));
     } else if item.name() == "dynamic" {
-        report.at(item.key(), format!("a `lifecycle` block is read before any value is known, so `{name}` cannot be `dynamic`"));
+        report.at(
+            item.key(),
+            format!("a `lifecycle` block is read before any value is known, so `{name}` cannot be `dynamic`"),
+        );
     } else if let Some(message) = decl.filter(|_| schema.is_some()).and_then(|decl| switch::explain(decl, name)) {
-        report.at(item.key(), message).fix(|| switch::removal(Patch::default().remove_from_lifecycle(item), decl?, name));
+        report
+            .at(item.key(), message)
+            .fix(|| switch::removal(Patch::default().remove_from_lifecycle(item), decl?, name));
     } else if let Some(meant) = suggestion(name, keys()) {
         let repeats = Key::named(meant).is_some_and(|key| !key.is_block) && hosted.block.attr(meant).is_some();
         report

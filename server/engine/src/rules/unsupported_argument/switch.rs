@@ -19,7 +19,9 @@ pub(super) fn explain(decl: Decl<'_>, name: &str) -> Option<String> {
     if let Some(row) = facts.immutable().first().filter(|_| is_pointless(decl, name)) {
         message += &match row.degree {
             Degree::Fully => ". This type cannot be updated: every change replaces it".to_owned(),
-            Degree::Nearly => format!(". This type cannot be updated, apart from {}", listed(&row.updatable_arguments, 4)),
+            Degree::Nearly => {
+                format!(". This type cannot be updated, apart from {}", listed(&row.updatable_arguments, 4))
+            }
         };
         let rollout = facts.immutable().iter().filter_map(|row| row.rollout_type.as_ref());
         if let Some(argument) = &row.rollout_argument {

@@ -35,7 +35,12 @@ fn a_switch_on_a_template_is_explained_on_either_side() {
     for body in ["  allow_stopping_for_update = true\n", "  lifecycle {\n    allow_stopping_for_update = true\n  }\n"] {
         let project = resource("google_compute_instance_template", body);
         let message = project.finding(RULE).message;
-        for part in ["cannot be updated", "`google_compute_instance`", "`google_compute_instance_group_manager`", "`update_policy`"] {
+        for part in [
+            "cannot be updated",
+            "`google_compute_instance`",
+            "`google_compute_instance_group_manager`",
+            "`update_policy`",
+        ] {
             assert!(message.contains(part), "{message}");
         }
         assert_eq!(project.fixed(RULE).text(), resource("google_compute_instance_template", "").text());
@@ -50,7 +55,10 @@ fn any_switch_is_known_from_the_tables() {
 
 #[test]
 fn an_unknown_provider_may_own_any_name() {
-    assert_eq!(resource("acme_box", "  enabled = true\n  force_destroy = true\n  lifecycle = \"short\"\n").marks(), [""; 0]);
+    assert_eq!(
+        resource("acme_box", "  enabled = true\n  force_destroy = true\n  lifecycle = \"short\"\n").marks(),
+        [""; 0]
+    );
     assert_eq!(resource("acme_box", "  prevent_destroy = true\n").marks_of(RULE), ["warning: prevent_destroy"]);
 }
 

@@ -1,0 +1,119 @@
+//! Types in a file, as an editor would, and times each keystroke until its diagnostics arrive.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use tower_lsp::lsp_types::Url;
+
+use crate::BINARY;
+use crate::process::{median, percentile, since};
+
+pub const EDITS: usize = 20_000;
+/// The first edits are timed, with a pause after each in which the processor's caches cool.
+const TIMED: usize = 1_000;
+const PAUSE: Duration = Duration::from_millis(20);
+
+/// Each keystroke types or deletes the last letter of the key, which changes both the findings and the graph.
+const PROBE: &str =
+    "resource \"terraform_data\" \"probe\" {\n  lifecycle {\n    create_before_destroy = true\n  }\n}\n\n";
+const COLUMN: usize = "    create_before_destro".len();
+
+/// Times are in milliseconds.
+pub struct Figures {
+    pub first: f64,
+    pub median: f64,
+    pub p99: f64,
+    /// After the timed edits, and after all.
+    pub peak_megabytes: Option<(f64, f64)>,
+}
+
+struct Server {
+    process: Child,
+    output: BufReader<ChildStdout>,
+    uri: Url,
+}
+
+impl Server {
+    fn open(root: &Path, file: &Path, text: &str) -> Self {
+        let mut process =
+            Command::new(BINARY).arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let output = BufReader::new(process.stdout.take().unwrap());
+        let mut server = Self { process, output, uri: Url::from_file_path(file).unwrap() };
+        let setup = json!({ "capabilities": {}, "rootUri": Url::from_file_path(root).unwrap() });
+        server.send(json!({ "id": 0, "method": "initialize", "params": setup }));
+        server.wait(|message| message["id"] == 0);
+        server.send(json!({ "method": "initialized", "params": {} }));
+        let document = json!({ "uri": server.uri, "languageId": "terraform", "version": 1, "text": text });
+        server.send(json!({ "method": "textDocument/didOpen", "params": { "textDocument": document } }));
+        server.diagnostics(1);
+        server
+    }
+
+    fn send(&mut self, mut message: Value) {
+        message["jsonrpc"] = "2.0".into();
+        let body = message.to_string();
+        let frame = format!("Content-Length: {}\r\n\r\n{body}", body.len());
+        self.process.stdin.as_mut().unwrap().write_all(frame.as_bytes()).unwrap();
+    }
+
+    fn wait(&mut self, is_wanted: impl Fn(&Value) -> bool) {
+        loop {
+            let header = self.output.by_ref().lines().next().expect("the server ended").unwrap();
+            let mut body = vec![0; "\r\n".len() + header.rsplit(' ').next().unwrap().parse::<usize>().unwrap()];
+            self.output.read_exact(&mut body).unwrap();
+            if is_wanted(&serde_json::from_slice(&body).unwrap()) {
+                return;
+            }
+        }
+    }
+
+    fn diagnostics(&mut self, version: usize) {
+        let uri = self.uri.to_string();
+        self.wait(|message| message["params"]["version"] == version && message["params"]["uri"] == uri);
+    }
+
+    fn keystroke(&mut self, number: usize) -> f64 {
+        let (version, letter) = (number + 2, "y".repeat(number % 2));
+        let at = |column| json!({ "line": 2, "character": column });
+        let change = json!({ "range": { "start": at(COLUMN), "end": at(COLUMN + 1 - letter.len()) }, "text": letter });
+        let params = json!({ "textDocument": { "uri": self.uri, "version": version }, "contentChanges": [change] });
+        let typed = Instant::now();
+        self.send(json!({ "method": "textDocument/didChange", "params": params }));
+        self.diagnostics(version);
+        since(typed)
+    }
+
+    fn peak_megabytes(&self) -> Option<f64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).ok()?;
+        let kibibytes: f64 = status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse().ok()?;
+        Some(kibibytes * 1024.0 / 1e6)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
+    }
+}
+
+pub fn measure(root: &Path, file: &Path) -> Figures {
+    let text = PROBE.to_owned() + &std::fs::read_to_string(file).unwrap();
+    let start = || (Instant::now(), Server::open(root, file, &text));
+    let first = median((0..crate::RUNS).map(|_| start()).map(|(started, _server)| since(started)).collect());
+    let (_, mut server) = start();
+    // The rest of the workspace is indexed in the background.
+    sleep(Duration::from_secs(2));
+    let paused = |number| (server.keystroke(number), sleep(PAUSE)).0;
+    let latencies: Vec<_> = (0..TIMED).map(paused).collect();
+    let early = server.peak_megabytes();
+    for number in TIMED..EDITS {
+        server.keystroke(number);
+    }
+    let peak_megabytes = early.zip(server.peak_megabytes());
+    Figures { first, median: median(latencies.clone()), p99: percentile(latencies, 99), peak_megabytes }
+}
