@@ -44,9 +44,12 @@ fn open_brackets() {
 
 #[test]
 fn nesting_on_which_the_parser_takes_exponential_time() {
-    let nested = |closer: &str| ["1 + (".repeat(60), "var.v".to_owned(), closer.repeat(60)].concat();
-    assert_eq!(one_file("main.tf", used(&nested(")"))), ["warning cbd-name-collision"]);
-    assert!(one_file("main.tf", used(&nested(""))).contains(&"error syntax".to_owned()));
+    let nested =
+        |innermost: &str, closer: &str| ["1+1+{a=".repeat(40), innermost.to_owned(), closer.repeat(40)].concat();
+    assert_eq!(one_file("main.tf", used(&nested("var.v", "}"))), ["warning cbd-name-collision"]);
+    for broken in [nested("1", ""), nested("1 & 2", "}")] {
+        assert!(one_file("main.tf", used(&broken)).contains(&"error syntax".to_owned()));
+    }
 }
 
 #[test]
