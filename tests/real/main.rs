@@ -10,4 +10,5 @@ mod applies;
 mod expressions;
 mod fixes;
 mod generated;
+mod impact;
 mod verdicts;

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::Context;
 
 use super::args::CheckArgs;
+use super::plan::RealPlan;
 use super::report::Report;
 use super::summary::{self, Summary};
 use super::targets::{Job, Plan, cannot_read, working_directory};
@@ -40,12 +41,14 @@ pub(super) fn run(args: &CheckArgs) -> anyhow::Result<Status> {
 
 fn report(jobs: &mut [Job], args: &CheckArgs, cwd: &Path, problems: &mut Vec<String>) -> anyhow::Result<Status> {
     let (mut report, mut summary, mut status) = (Report::new(cwd), Summary::default(), Status::Passed);
+    let plan = args.plan.as_deref().map(|path| RealPlan::read(path, &args.paths)).transpose()?;
     let progress = ProgressLine::new();
     for job in jobs {
         if args.fix {
             summary.fixed_files += write_fixes(job, args.unsafe_fixes, cwd, problems);
         }
-        let outcome = job.project.check(&job.targets(), &|done, total| progress.show("Checking", done, total));
+        let mut outcome = job.project.check(&job.targets(), &|done, total| progress.show("Checking", done, total));
+        plan.iter().try_for_each(|plan| plan.add_findings(&job.project, &mut outcome.findings))?;
         let fail_on = args.fail_on.unwrap_or(job.project.fail_on());
         if outcome.findings.iter().any(|finding| fail_on.fails(finding.severity)) {
             status = Status::Failed;

@@ -8,6 +8,7 @@ mod explain;
 mod format;
 mod graph;
 mod impact;
+mod plan;
 mod report;
 mod summary;
 mod targets;

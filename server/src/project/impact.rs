@@ -15,6 +15,8 @@ use super::{Overrides, Project};
 /// The earlier version. It has the paths and the settings of the current one.
 pub(crate) struct Base {
     pub(crate) project: Project,
+    /// The workspace in which it was applied, if that is known.
+    pub(crate) workspace_name: Option<String>,
     revision: Option<Arc<Revision>>,
 }
 
@@ -46,13 +48,13 @@ impl Project {
         let real_root = dunce::canonicalize(self.root())?;
         let revision = Arc::new(Revision::open(&real_root, revision)?);
         let source = Relocated { source: revision.clone(), from: real_root, to: self.root().to_owned() };
-        Ok(Base { project: self.reading_from(source), revision: Some(revision) })
+        Ok(Base { project: self.reading_from(source), workspace_name: None, revision: Some(revision) })
     }
 
     /// The project with the folder `copy` in place of `dir`.
     pub(crate) fn base_in(&self, copy: &Path, dir: &Path) -> Base {
         let source = Relocated { source: Arc::new(Disk), from: copy.to_owned(), to: dir.to_owned() };
-        Base { project: self.reading_from(source), revision: None }
+        Base { project: self.reading_from(source), workspace_name: None, revision: None }
     }
 
     fn reading_from(&self, source: impl Source + 'static) -> Self {
@@ -72,9 +74,11 @@ impl Project {
         let (mut own, mut earlier) = (self.automatic_var_files(root), base.project.automatic_var_files(root));
         own.extend_from_slice(var_files);
         earlier.extend(var_files.iter().map(|file| base.project.var_file(file.path()).unwrap_or_else(|| file.clone())));
-        let before = Snapshot { workspace: base.project.workspace(), var_files: &earlier, files: &base.project };
-        let mut impact =
-            Snapshot { workspace: self.workspace(), var_files: &own, files: self }.impact_since(before, root);
+        let workspace_name = base.workspace_name.as_deref();
+        let before =
+            Snapshot { workspace: base.project.workspace(), var_files: &earlier, workspace_name, files: &base.project };
+        let mut impact = Snapshot { workspace: self.workspace(), var_files: &own, workspace_name, files: self }
+            .impact_since(before, root);
         if !impact.is_broken {
             self.configure(&mut impact.findings);
         }

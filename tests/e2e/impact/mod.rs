@@ -2,6 +2,7 @@
 
 mod cases;
 mod formats;
+mod plans;
 mod versions;
 
 use crate::sandbox::Run;

@@ -166,3 +166,13 @@ fn a_downloaded_module_is_read_for_both_versions() {
         ["root module.m.terraform_data.a replace"]
     );
 }
+
+#[test]
+fn naming_the_workspace_settles_what_rests_on_it() {
+    let main = |size| resource("a", &format!("terraform.workspace == \"prod\" ? {size} : 0"));
+    let sandbox = repository(&[("main.tf", &main(1))]);
+    sandbox.write("main.tf", main(2));
+    sandbox.run("impact --base HEAD").says("1 may be replaced");
+    sandbox.run("impact --base HEAD --workspace prod").says("1 will be replaced");
+    sandbox.run("impact --base HEAD --workspace dev").says("no changes");
+}

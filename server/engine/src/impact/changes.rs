@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::explain::{limited, prefixed};
 use super::forecast::{Forecast, Step};
 use super::{Cause, Change, InstanceChange};
+use crate::model::Kind;
 
 pub(super) fn collect(forecast: &Forecast<'_>) -> Vec<Change> {
     let mut blocks = BTreeMap::<_, Vec<_>>::new();
@@ -32,6 +33,7 @@ fn sum_up(address: String, steps: &[&Step<'_>]) -> Option<Change> {
         action: worst.action,
         create_first: worst.create_first,
         certain: worst.is_certain,
+        is_module: worst.place.0.last().is_some_and(|last| last.address.kind == Kind::Call),
         location: worst.location.clone(),
         instances: steps.iter().map(instance).collect(),
         chains: chains.iter().map(|chain| chain.iter().map(|cause| Cause::clone(cause)).collect()).collect(),

@@ -126,17 +126,22 @@ impl Diff<'_> {
             (!is_exact && is_same_json(old, new)).then_some("it is the same JSON, which the provider may notice")
         };
         self.add(path, if doubt.is_some() { change.min(Difference::Possible) } else { change }, doubt);
-        if self.is_empty_keepers(path, old, new)
+        if let Some(at_most) = self.without_null_entries(path, old, new)
             && let Some(alteration) = self.found.get_mut(path)
         {
-            alteration.replace = Difference::None;
+            alteration.replace = alteration.replace.min(at_most);
         }
     }
 
-    /// The `random` provider takes keepers that hold nothing without a replacement.
-    fn is_empty_keepers(&self, path: &str, old: &Value, new: &Value) -> bool {
-        let is_keepers = self.facts.is_some_and(|facts| facts.provider() == "random") && path == "keepers";
-        is_keepers && old.is_null() && !new.is_unknown() && new.elements().all(Value::is_null)
+    /// The `null` and `random` providers take new entries that are null without a replacement.
+    fn without_null_entries(&self, path: &str, old: &Value, new: &Value) -> Option<Difference> {
+        let is_lenient = matches!((self.facts?.provider(), path), ("null", "triggers") | ("random", "keepers"));
+        if !is_lenient || old.is_unknown() || new.is_unknown() {
+            return None;
+        }
+        let [old, mut new] = [old, new].map(|map| map.fields().cloned().unwrap_or_default());
+        new.retain(|key, value| !value.is_null() || old.contains_key(key));
+        Some(Difference::between(&Value::object(old), &Value::object(new)))
     }
 
     fn forces(&self, path: &str) -> Forces {

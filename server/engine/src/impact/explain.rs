@@ -21,7 +21,7 @@ const MAX_CHAINS: usize = 8;
 const MAX_LINKS: usize = 12;
 const MAX_PATH: usize = 8;
 
-pub(super) type Chain = Vec<Rc<Cause>>;
+pub(crate) type Chain = Vec<Rc<Cause>>;
 pub(super) type Memo = FxHashMap<(Option<Source>, Source, u64), Vec<Chain>>;
 
 /// Why the part at `path` differs between a source in the old version and one in the new.

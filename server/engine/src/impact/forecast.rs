@@ -9,11 +9,14 @@ use super::{Action, same_files};
 use crate::eval::{Difference, Value};
 use crate::finding::Location;
 use crate::graph::{Flag, Instance, Node};
+use crate::providers::ResourceType;
 use crate::workspace::Workspace;
 
 pub(crate) struct Forecast<'a> {
     pub workspace: &'a Workspace,
     pub root: Instance<'a>,
+    /// It comes from a real plan, which knows the state.
+    pub is_real: bool,
     /// In order of place.
     pub steps: Vec<Step<'a>>,
 }
@@ -35,7 +38,7 @@ pub(crate) struct Step<'a> {
     pub after: Value,
     /// Its block, or where that or the call around it was.
     pub location: Location,
-    pub(super) chains: Vec<Chain>,
+    pub chains: Vec<Chain>,
 }
 
 impl<'a> Forecast<'a> {
@@ -44,7 +47,15 @@ impl<'a> Forecast<'a> {
         let planned = managed.filter_map(|object| planned(new, old, object));
         let mut steps: Vec<_> = planned.chain(removals(new, old)).chain(upgrades(new, old)).collect();
         steps.sort_by(|a, b| a.place.cmp(&b.place));
-        Self { workspace: new.snapshot.workspace, root, steps }
+        Self { workspace: new.snapshot.workspace, root, is_real: false, steps }
+    }
+
+    /// A real plan also has the resources of modules that are not on disk.
+    pub fn facts(&self, step: &Step<'a>) -> Option<&'a ResourceType> {
+        match step.node {
+            Some(node) => node.decl.facts().resource,
+            None => self.root.module.catalog().resource(&step.place.0.last()?.address.type_name),
+        }
     }
 
     /// The steps that take an existing object away.
@@ -59,9 +70,38 @@ impl Step<'_> {
         self.action.verb(self.is_certain)
     }
 
+    /// The old and the new values at a dotted path without indexes, with lists flattened and empty values left out.
+    pub fn values_at(&self, path: &str) -> (Vec<Value>, Vec<Value>) {
+        let names: Vec<_> = path.split('.').collect();
+        let [old, new] = [&self.before, &self.after].map(|value| {
+            let mut found = Vec::new();
+            gather(value, &names, &mut found);
+            found
+        });
+        (old, new)
+    }
+
+    /// Whether the values at such a path differ, or may.
+    pub fn changes(&self, path: &str) -> bool {
+        self.difference_at(path) != Difference::None
+    }
+
+    pub fn difference_at(&self, path: &str) -> Difference {
+        let (old, new) = self.values_at(path);
+        Difference::between(&Value::tuple(old), &Value::tuple(new))
+    }
+
     /// The causes that lead from here back to the first edit behind it.
     pub fn causes(&self) -> impl Iterator<Item = (Location, String)> {
         self.chains.first().into_iter().flatten().map(|cause| (cause.location.clone(), cause.message.clone()))
+    }
+}
+
+fn gather(value: &Value, path: &[&str], found: &mut Vec<Value>) {
+    match (value, path) {
+        (Value::Sequence(_, items), _) => items.iter().for_each(|item| gather(item, path, found)),
+        (_, [name, rest @ ..]) => value.get(&Value::string(name)).iter().for_each(|inner| gather(inner, rest, found)),
+        (_, []) => found.extend((!value.is_null() && value.as_str() != Some("")).then(|| value.clone())),
     }
 }
 
@@ -75,7 +115,7 @@ fn planned<'a>(new: &World<'a>, old: &World<'a>, object: &Object<'a>) -> Option<
         place: object.place.clone(),
         action,
         is_certain: prior.is_none_or(|prior| prior.extent.is_none()) && object.weigh(certainty) == Difference::Certain,
-        create_first: action == Action::Replace && object.node.flag() != Flag::Absent,
+        create_first: action == Action::Replace && object.node.is_resource() && object.node.flag() != Flag::Absent,
         node: Some(object.node),
         was: prior.map(|prior| prior.node),
         depth: if prior.is_none() { old.absence(&object.place).depth() } else { 0 },

@@ -38,6 +38,8 @@ pub struct Snapshot<'a> {
     pub workspace: &'a Workspace,
     /// The root module's `.tfvars` and `.tfvars.json` files. A later one wins.
     pub var_files: &'a [SourceFile],
+    /// The value of `terraform.workspace`, if it is known.
+    pub workspace_name: Option<&'a str>,
     pub files: &'a dyn Files,
 }
 
@@ -77,7 +79,8 @@ impl Action {
         }
     }
 
-    fn verb(self, certain: bool) -> String {
+    /// Such as "will be replaced" or "may be destroyed".
+    pub fn verb(self, certain: bool) -> String {
         let participle = match self {
             Self::Create => "created",
             Self::Update => "updated",
@@ -123,6 +126,8 @@ pub struct Change {
     pub create_first: bool,
     /// False when it rests on an unknown value or on missing provider facts.
     pub certain: bool,
+    /// It is a call whose module is not on disk, and stands for any of the objects in that.
+    pub is_module: bool,
     /// The block, or the place where it was.
     pub location: Location,
     pub instances: Vec<InstanceChange>,
@@ -131,9 +136,10 @@ pub struct Change {
 }
 
 impl Change {
-    /// Such as "will be replaced" or "may be destroyed".
+    /// What follows its address in a sentence.
     pub fn verb(&self) -> String {
-        self.action.verb(self.certain)
+        let part = if self.is_module && self.action == Action::Replace { ", in whole or in part" } else { "" };
+        self.action.verb(self.certain) + part
     }
 }
 
@@ -158,7 +164,8 @@ impl Snapshot<'_> {
     pub fn impact_since(self, before: Snapshot<'_>, root: &Path) -> Impact {
         let Some(graph) = self.workspace.graph_of(root) else { return Impact::default() };
         let old_graph = before.workspace.graph_of(root);
-        if old_graph.is_some_and(|old| is_untouched((self, graph), (before, old))) {
+        let is_same_text = old_graph.is_some_and(|old| is_same_text((self, graph), (before, old)));
+        if is_same_text && !modules(graph).flat_map(|module| &module.files).any(may_read_files) {
             return Impact::default();
         }
         let errors = syntax_errors(self, graph, before);
@@ -169,6 +176,9 @@ impl Snapshot<'_> {
         let old = World::applied(before, old_graph);
         let new = World::planned(self, graph, &old);
         let forecast = Forecast::predicted(&new, &old, graph.root());
+        if is_same_text && forecast.steps.is_empty() {
+            return Impact::default();
+        }
         let mut notes: BTreeSet<String> = new.notes.iter().chain(&old.notes).cloned().collect();
         if old_graph.into_iter().flat_map(modules).any(|module| !module.is_complete()) {
             notes.insert("Part of the base version could not be read, so what it declared there counts as new.".into());
@@ -204,14 +214,14 @@ fn same_files(files: &[SourceFile], others: &[SourceFile]) -> bool {
     files.iter().map(|file| (file.path(), file.text())).eq(others.iter().map(|file| (file.path(), file.text())))
 }
 
-/// Whether no evaluation is needed: the same text, which reads no other file.
-fn is_untouched(new: (Snapshot<'_>, &Graph), old: (Snapshot<'_>, &Graph)) -> bool {
-    let reads_files = |file: &SourceFile| ["file", "source_dir"].iter().any(|word| file.text().contains(word));
-    let is_same =
-        |(new, old): (&Module, &Module)| same_files(&new.files, &old.files) && !new.files.iter().any(reads_files);
+fn is_same_text(new: (Snapshot<'_>, &Graph), old: (Snapshot<'_>, &Graph)) -> bool {
     same_files(new.0.var_files, old.0.var_files)
         && modules(new.1).count() == modules(old.1).count()
-        && modules(new.1).zip(modules(old.1)).all(is_same)
+        && modules(new.1).zip(modules(old.1)).all(|(new, old)| same_files(&new.files, &old.files))
+}
+
+fn may_read_files(file: &SourceFile) -> bool {
+    ["file", "source_dir"].iter().any(|word| file.text().contains(word))
 }
 
 /// Half-typed text would read as deleted blocks and changed values.

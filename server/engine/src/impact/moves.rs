@@ -5,10 +5,13 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::place::{Key, Place, Segment};
-use crate::eval::constant_bool;
-use crate::graph::{Graph, Instance};
-use crate::model::{Address, Dialect, Kind, Repetition};
+use crate::eval::{Difference, constant_bool};
+use crate::graph::{Graph, Instance, Node};
+use crate::model::{Address, Dialect, Kind, Repetition, Since, Tool};
 use crate::syntax::Block;
+
+/// Since when a call gets the move that `count` implies, as a resource does.
+const IMPLIED_FOR_CALLS: Since = Since::opentofu(11);
 
 struct Move {
     from: Place,
@@ -23,14 +26,16 @@ struct Statements {
     moves: Vec<Move>,
     /// Positions in `moves` by `from`.
     by_source: FxHashMap<Vec<Segment>, usize>,
-    /// The blocks for which a move names an instance, which switches off the move that is implied by `count`.
-    keyed: FxHashSet<Address>,
-    forgotten: FxHashSet<Place>,
+    /// The blocks that a move names, which switches off the one that is implied by `count`.
+    named: FxHashSet<Address>,
+    /// Whether each is surely only forgotten.
+    forgotten: FxHashMap<Place, bool>,
     imported: FxHashSet<Place>,
 }
 
 pub(super) struct Moves<'a> {
     root: Instance<'a>,
+    tool: Tool,
     by_module: BTreeMap<&'a std::path::Path, Statements>,
 }
 
@@ -47,10 +52,12 @@ impl Statements {
                 "import" => statements.imported.extend(endpoint(block, "to").map(|to| to.without_keys())),
                 "removed" => {
                     let written = block.blocks("lifecycle").find_map(|lifecycle| lifecycle.attr("destroy"));
-                    let by_default = instance.module.tool().dialect != Some(Dialect::OpenTofu);
-                    if !written.and_then(|destroy| constant_bool(destroy.expr()).ok()).unwrap_or(by_default) {
-                        statements.forgotten.extend(endpoint(block, "from"));
-                    }
+                    // Left unsaid, Terraform destroys and OpenTofu forgets.
+                    let dialect = instance.graph.root().module.tool().dialect;
+                    let by_default = dialect.map(|dialect| dialect == Dialect::Terraform);
+                    let destroys = written.and_then(|destroy| constant_bool(destroy.expr()).ok()).or(by_default);
+                    let from = endpoint(block, "from").filter(|_| destroys != Some(true));
+                    statements.forgotten.extend(from.map(|from| (from, destroys.is_some())));
                 }
                 _ => {}
             }
@@ -61,7 +68,7 @@ impl Statements {
     fn add_move(&mut self, block: Block<'_>) {
         let (Some(from), Some(to)) = (endpoint(block, "from"), endpoint(block, "to")) else { return };
         let is_whole = [&from, &to].iter().all(|end| end.0.last().is_some_and(|last| last.key == Key::None));
-        self.keyed.extend([&from, &to].iter().filter(|end| end.0.len() == 1).map(|end| end.0[0].address.clone()));
+        self.named.extend([&from, &to].iter().filter(|end| end.0.len() == 1).map(|end| end.0[0].address.clone()));
         self.by_source.insert(from.0.clone(), self.moves.len());
         self.moves.push(Move { from, to, is_whole });
     }
@@ -91,7 +98,7 @@ impl<'a> Moves<'a> {
         for instance in graph.instances() {
             by_module.entry(&*instance.module.dir).or_insert_with(|| Statements::of(instance));
         }
-        Self { root: graph.root(), by_module }
+        Self { root: graph.root(), tool: graph.root().module.tool(), by_module }
     }
 
     /// The statements of each module that encloses a place, from the root down, with their depth.
@@ -100,9 +107,9 @@ impl<'a> Moves<'a> {
         modules.enumerate().map(|(depth, at)| (depth, at.id, &self.by_module[&*at.module.dir])).collect()
     }
 
-    /// Where the object at `place` ends up, if nothing is in its way.
-    pub(super) fn destination(&self, place: &Place) -> Place {
-        let (mut place, mut applied) = (place.clone(), FxHashSet::default());
+    /// Where the object at `start` ends up, if nothing is in its way.
+    pub(super) fn destination(&self, start: &Place) -> Place {
+        let (mut place, mut applied) = (start.clone(), FxHashSet::default());
         loop {
             let next = self.along(&place).into_iter().rev().find_map(|(depth, module, statements)| {
                 let (number, moved) = statements.apply(&place.0[depth..])?;
@@ -110,35 +117,55 @@ impl<'a> Moves<'a> {
             });
             match next {
                 Some(moved) => place = Place(moved),
-                None => return self.with_implied_move(place),
+                None => return self.with_implied_moves(start, place),
             }
         }
     }
 
-    /// Adding or dropping `count` moves a resource to or from `[0]`.
-    fn with_implied_move(&self, mut place: Place) -> Place {
-        let Some(node) = place.node(self.root).filter(|node| node.is_resource()) else { return place };
-        let is_explicit = self.by_module[&*node.instance.module.dir].keyed.contains(node.decl.address());
-        if let Some(last) = place.0.last_mut().filter(|_| !is_explicit) {
-            match (&last.key, node.decl.repetition()) {
-                (Key::None, Repetition::Count(_)) => last.key = Key::Index(0),
-                (Key::Index(0), Repetition::Single) => last.key = Key::None,
-                _ => {}
+    /// Adding or dropping `count` moves a block to or from `[0]`, unless it has a new address too.
+    fn with_implied_moves(&self, start: &Place, mut place: Place) -> Place {
+        let nodes: Vec<_> = place.nodes(self.root).collect();
+        let stayed = place.0.iter_mut().zip(&start.0).take_while(|(own, was)| own.address == was.address);
+        for ((segment, _), node) in stayed.zip(nodes) {
+            if (node.is_resource() || !self.tool.may_lack(IMPLIED_FOR_CALLS))
+                && let Some(key) = self.implied(node, &segment.key)
+            {
+                segment.key = key;
             }
         }
         place
     }
 
-    /// Whether the object only leaves the state.
-    pub(super) fn forgets(&self, place: &Place) -> bool {
+    fn implied(&self, node: Node<'_>, key: &Key) -> Option<Key> {
+        match (key, node.decl.repetition()) {
+            _ if self.by_module[&*node.instance.module.dir].named.contains(node.decl.address()) => None,
+            (Key::None, Repetition::Count(_)) => Some(Key::Index(0)),
+            (Key::Index(0), Repetition::Single) => Some(Key::None),
+            _ => None,
+        }
+    }
+
+    /// Whether the first instance of a call, which has `key` in one version only, stays under some of the tools that
+    /// may be in use.
+    pub(super) fn may_keep_call(&self, call: &Address, key: &Key, others: &BTreeMap<Key, usize>) -> bool {
+        let counterpart = match key {
+            Key::None => Key::Index(0),
+            Key::Index(0) => Key::None,
+            _ => return false,
+        };
+        call.kind == Kind::Call && others.contains_key(&counterpart) && self.tool.may_have(IMPLIED_FOR_CALLS)
+    }
+
+    /// Whether an object that the configuration no longer has is destroyed, rather than only leaving the state.
+    pub(super) fn destroys(&self, place: &Place) -> Difference {
+        if place.node(self.root).is_some_and(|node| node.decl.lifecycle().constant("destroy") == Some(false)) {
+            return Difference::None;
+        }
         let block = place.without_keys();
-        let is_kept =
-            place.node(self.root).is_some_and(|node| node.decl.lifecycle().constant("destroy") == Some(false));
-        is_kept
-            || self.along(place).into_iter().any(|(depth, _, statements)| {
-                (depth + 1..=block.0.len())
-                    .any(|end| statements.forgotten.contains(&Place(block.0[depth..end].to_vec())))
-            })
+        let statement = self.along(place).into_iter().find_map(|(depth, _, statements)| {
+            (depth + 1..=block.0.len()).find_map(|end| statements.forgotten.get(&Place(block.0[depth..end].to_vec())))
+        });
+        statement.map_or(Difference::Certain, |&is_sure| if is_sure { Difference::None } else { Difference::Possible })
     }
 
     pub(super) fn imports(&self, place: &Place) -> bool {

@@ -20,9 +20,9 @@ pub(super) fn removals<'a>(new: &World<'a>, old: &World<'a>) -> Vec<Step<'a>> {
         new.objects.iter().filter_map(|it| Some((it.outcome.prior?, it.extent))).collect();
     let gaps = Gaps { new, old, by_file: RefCell::default() };
     let removal = |(place, id): (&Place, &usize)| {
-        let object = &old.objects[*id];
+        let (object, destroys) = (&old.objects[*id], state.moves.destroys(place));
         if successors.get(id).is_some_and(|extent| *extent == object.extent || extent.is_none())
-            || state.moves.forgets(place)
+            || destroys == Difference::None
         {
             return None;
         }
@@ -39,7 +39,7 @@ pub(super) fn removals<'a>(new: &World<'a>, old: &World<'a>) -> Vec<Step<'a>> {
         Some(Step {
             place: place.clone(),
             action: Action::Destroy,
-            is_certain: object.weigh(absence.certainty()) == Difference::Certain,
+            is_certain: object.weigh(absence.certainty(place, &state.moves).min(destroys)) == Difference::Certain,
             create_first: false,
             node,
             was: Some(object.node),

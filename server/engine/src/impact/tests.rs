@@ -3,6 +3,7 @@
 mod bounds;
 mod changes;
 mod findings;
+mod hazards;
 
 use std::path::Path;
 
@@ -42,7 +43,7 @@ impl Diff {
     }
 
     fn impact(&self) -> Impact {
-        let snapshot = |workspace| Snapshot { workspace, var_files: &[], files: &NoFiles };
+        let snapshot = |workspace| Snapshot { workspace, var_files: &[], workspace_name: None, files: &NoFiles };
         snapshot(&self.after).impact_since(snapshot(&self.before), Path::new(ROOT))
     }
 

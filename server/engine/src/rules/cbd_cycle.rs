@@ -22,8 +22,14 @@ fn ordered_by<'a>(step: &Step<'a>) -> Option<Node<'a>> {
 
 fn check(forecast: &Forecast<'_>, report: &mut Report<'_>) {
     // The planner adds the new dependencies of an object that stays to those in the state.
-    search(forecast, report, |step| step.was);
+    search(forecast, report, |step| step.was.filter(|&was| is_flagged(step) || !has_moved(step, was)));
     search(forecast, report, |step| step.node.filter(|_| step.action == Action::Replace || !is_flagged(step)));
+}
+
+/// The state goes on naming a dependency by its old address, and so loses it.
+fn has_moved(step: &Step<'_>, was: Node<'_>) -> bool {
+    let old = [was].into_iter().chain(was.instance.callers()).map(|node| node.decl.address());
+    !old.eq(step.place.0.iter().rev().map(|segment| &segment.address))
 }
 
 fn is_flagged(step: &Step<'_>) -> bool {

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use super::{Context, Report, Rule, flag_story};
+use super::{Context, Report, Rule, flag_story, set_off};
 use crate::edit::text::{copied_with, nested};
 use crate::edit::{Patch, fresh_address};
 use crate::finding::{Fix, Severity};
@@ -9,7 +9,8 @@ use crate::model::{Decl, Tool};
 use crate::syntax::{Block, Item, Step};
 
 pub(super) const RULE: Rule =
-    Rule::new("cbd-destroy-provisioner", Severity::Warning, include_str!("cbd_destroy_provisioner.md"), check);
+    Rule::new("cbd-destroy-provisioner", Severity::Warning, include_str!("cbd_destroy_provisioner.md"), check)
+        .on_change(set_off::cbd_destroy_provisioner);
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for decl in context.provisioned() {
@@ -34,7 +35,7 @@ pub(super) fn runs_on_destroy(provisioner: Block<'_>) -> bool {
 }
 
 /// The new resource keeps in its `input` what the provisioners read from `self`.
-fn move_provisioners(tool: Tool, decl: Decl<'_>) -> Option<Fix> {
+pub(super) fn move_provisioners(tool: Tool, decl: Decl<'_>) -> Option<Fix> {
     let (owner, schema) = (decl.block()?, decl.facts().schema);
     let can_move = tool.may_have(TERRAFORM_DATA)
         && decl.blocks().count() == 1

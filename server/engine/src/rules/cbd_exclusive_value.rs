@@ -1,10 +1,11 @@
-use super::collision::Kind;
+use super::collision::{Kind, change};
 use super::fixes::drop_flag;
 use super::{Context, Report, Rule};
 use crate::finding::Severity;
 
 pub(super) const RULE: Rule =
-    Rule::new("cbd-exclusive-value", Severity::Warning, include_str!("cbd_exclusive_value.md"), check);
+    Rule::new("cbd-exclusive-value", Severity::Warning, include_str!("cbd_exclusive_value.md"), check)
+        .on_change(|forecast, report| change::check(forecast, report, Kind::Exclusive));
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for collision in context.collisions().iter().filter(|collision| collision.kind == Kind::Exclusive) {

@@ -1,6 +1,6 @@
 use super::collision::{self, Subject};
 use super::fixes::unique_name;
-use super::{Context, Report, Rule, flag_story};
+use super::{Context, Report, Rule, flag_story, set_off};
 use crate::analysis::{Cause, Inputs, Tracer, Weight};
 use crate::edit::Patch;
 use crate::finding::{Fix, Severity};
@@ -12,7 +12,8 @@ use crate::providers::facts::NeedsCbd;
 pub(super) const RULE: Rule =
     Rule::new("cbd-missing", Severity::Warning, include_str!("cbd_missing.md"), |context, report| {
         check(context, report, false)
-    });
+    })
+    .on_change(set_off::cbd_missing);
 
 /// Arguments that say where a resource is, or what it is for. They change far less often than what it does.
 const INCIDENTAL: [&str; 8] =

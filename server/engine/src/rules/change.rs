@@ -7,13 +7,18 @@ use super::unused_suppression::suppress;
 use super::{Report, Rule, rules};
 use crate::finding::{Finding, Location, Severity};
 use crate::graph::Node;
-use crate::impact::Forecast;
+use crate::impact::{Forecast, Step};
 
 pub(super) type Check = fn(&Forecast<'_>, &mut Report<'_>);
 
 impl Rule {
     pub(super) const fn of_change(name: &'static str, severity: Severity, page: &'static str, check: Check) -> Self {
         Self { on_change: Some(check), needs_change: true, ..Self::new(name, severity, page, |_, _| {}) }
+    }
+
+    /// For a hazard: also reports where a change sets it off.
+    pub(super) const fn on_change(self, check: Check) -> Self {
+        Self { on_change: Some(check), ..self }
     }
 
     /// Whether it has nothing to say about one version alone.
@@ -39,6 +44,19 @@ pub(crate) fn judge(forecast: &Forecast<'_>) -> Vec<Finding> {
 /// An error only where the failure is certain.
 pub(super) fn failure(is_certain: bool) -> (Severity, &'static str) {
     if is_certain { (Severity::Error, "will") } else { (Severity::Warning, "may") }
+}
+
+/// For a hazard that a change sets off. One that does harm without failing is an error only in a real plan.
+pub(super) fn harm(forecast: &Forecast<'_>, is_certain: bool, fails: bool) -> (Severity, &'static str) {
+    let (severity, will) = failure(is_certain);
+    (if fails || forecast.is_real { severity } else { Severity::Warning }, will)
+}
+
+impl<'a> Forecast<'a> {
+    /// The innermost block on the way to an instance that is the user's to edit.
+    pub(super) fn own_block(&self, step: &Step<'a>) -> Option<Node<'a>> {
+        step.place.nodes(self.root).last().map(own_block)
+    }
 }
 
 /// The block itself, or for one in a downloaded module the call that brings it in.

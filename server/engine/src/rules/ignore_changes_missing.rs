@@ -1,4 +1,4 @@
-use super::{Context, Report, Rule, flag_story};
+use super::{Context, Report, Rule, flag_story, set_off};
 use crate::analysis::{Given, Written, same_repetition, written_arguments};
 use crate::edit::Patch;
 use crate::finding::{Fix, Location, Severity};
@@ -9,7 +9,8 @@ use crate::providers::{ResourceType, Type};
 use crate::syntax::{Attr, Block, Item, Span};
 
 pub(super) const RULE: Rule =
-    Rule::new("ignore-changes-missing", Severity::Warning, include_str!("ignore_changes_missing.md"), check);
+    Rule::new("ignore-changes-missing", Severity::Warning, include_str!("ignore_changes_missing.md"), check)
+        .on_change(set_off::ignore_changes_missing);
 
 /// Something other than the configuration that sets a value.
 struct Rival<'a> {

@@ -10,6 +10,7 @@ mod pages;
 pub(crate) mod propagation;
 mod report;
 mod schema_words;
+mod set_off;
 mod suppression;
 pub(crate) mod words;
 
@@ -94,7 +95,7 @@ impl Rule {
         self.name
     }
 
-    /// The highest that it gives.
+    /// The highest that it gives without a change or a plan that sets it off.
     pub fn severity(&self) -> Severity {
         self.severity
     }

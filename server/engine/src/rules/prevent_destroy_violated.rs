@@ -18,7 +18,11 @@ pub(super) fn may_be_protected(node: Node<'_>) -> bool {
 fn check(forecast: &Forecast<'_>, report: &mut Report<'_>) {
     for step in forecast.losses() {
         let Some(node) = step.node.filter(|&node| may_be_protected(node)) else { continue };
-        let (severity, will) = failure(step.is_certain && node.decl.lifecycle().prevents_destroy());
+        let is_constant = node.decl.lifecycle().prevents_destroy();
+        if forecast.is_real && !is_constant {
+            continue;
+        }
+        let (severity, will) = failure(step.is_certain && is_constant);
         let remedy = match step.action {
             Action::Replace => "undo the change, ignore it with `ignore_changes`",
             _ => "keep the instance, give it a new address with `moved`",

@@ -1,4 +1,4 @@
-use super::{Context, Report, Rule};
+use super::{Context, Report, Rule, set_off};
 use crate::analysis::{Given, Inputs, Weight, written_arguments};
 use crate::edit::Patch;
 use crate::finding::{Fix, Severity};
@@ -8,7 +8,8 @@ use crate::providers::ResourceType;
 use crate::providers::facts::NeedsStop;
 
 pub(super) const RULE: Rule =
-    Rule::new("update-needs-stop", Severity::Warning, include_str!("update_needs_stop.md"), check);
+    Rule::new("update-needs-stop", Severity::Warning, include_str!("update_needs_stop.md"), check)
+        .on_change(set_off::update_needs_stop);
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for (decl, facts) in context.resources() {

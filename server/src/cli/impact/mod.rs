@@ -5,6 +5,7 @@ mod markdown;
 mod roots;
 mod text;
 
+use std::collections::BTreeMap;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
@@ -37,6 +38,9 @@ pub(super) struct ImpactArgs {
     /// Read variables from this file too; a later one wins
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     var_file: Vec<PathBuf>,
+    /// The value of terraform.workspace [default: unknown]
+    #[arg(long, value_name = "NAME")]
+    workspace: Option<String>,
     /// How to print the changes
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -76,6 +80,7 @@ pub(super) fn run(args: &ImpactArgs) -> anyhow::Result<Status> {
         Some(copy) => project.base_in(copy, dir),
         None => project.base_at(args.base.as_deref().unwrap_or_default())?,
     });
+    base.workspace_name.clone_from(&args.workspace);
     let var_files = args.var_file.iter().map(|path| var_file(&project, path)).collect::<anyhow::Result<Vec<_>>>()?;
     let roots = Roots::find(&mut project, &mut base, dir, copy.as_deref(), &cwd)?;
     let outlook = Outlook::new(&project, &base, &roots, &var_files, &cwd);
@@ -162,9 +167,8 @@ impl<'a> Outlook<'a> {
         let kinds =
             [Action::Replace, Action::Destroy, Action::Update, Action::Create].map(|it| [(it, true), (it, false)]);
         let total = |(action, certain): (Action, bool)| {
-            let mut alike = changes().filter(|change| (change.action, change.certain) == (action, certain));
-            let verb = alike.next()?.verb();
-            Some(format!("{} {verb}", 1 + alike.count()))
+            let count = changes().filter(|change| (change.action, change.certain) == (action, certain)).count();
+            (count > 0).then(|| format!("{count} {}", action.verb(certain)))
         };
         let totals: Vec<_> = kinds.into_iter().flatten().filter_map(total).collect();
         match (totals.is_empty(), self.notes.is_empty()) {
@@ -178,6 +182,7 @@ impl<'a> Outlook<'a> {
 /// What follows a change's address.
 fn predicate(change: &Change) -> String {
     match (change.action, change.create_first) {
+        _ if change.is_module => change.verb(),
         (Action::Replace, true) => format!("{}, creating first", change.verb()),
         (Action::Replace, false) => format!("{}, destroying first", change.verb()),
         _ => change.verb(),
@@ -193,7 +198,10 @@ fn chains(change: &Change) -> impl Iterator<Item = &[Cause]> {
 /// A line for each thing that happens to instances with keys.
 fn instance_lines(change: &Change) -> Vec<String> {
     const NAMED: usize = 3;
-    let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
+    if matches!(&change.instances[..], [only] if only.address.contains("[?]")) {
+        return vec!["its instances are not known, so there may be none".to_owned()];
+    }
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
     for instance in change.instances.iter().filter(|instance| instance.address != change.address) {
         groups.entry((instance.action, instance.certain)).or_default().push(format!("`{}`", instance.address));
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use lifecycle_engine::{Action, Change, Severity};
+use lifecycle_engine::{Action, Cause, Change, Severity};
 
 use super::{Outlook, chains, instance_lines, predicate};
 use crate::cli::args::CheckFormat;
@@ -33,9 +33,24 @@ fn write_change(text: &mut String, outlook: &Outlook, change: &Change, colour: b
     let _ =
         writeln!(text, "{} {} {}", paint(sign, style(severity), colour), printable(&change.address), predicate(change));
     text.extend(instance_lines(change).iter().map(|line| format!("    {}\n", printable(line))));
-    for (step, cause) in chains(change).flat_map(|chain| chain.iter().enumerate()) {
-        let (lead, place) = (if step == 0 { "" } else { "  because " }, outlook.report.place(&cause.location));
-        let _ = writeln!(text, "    {lead}{} ({})", printable(&cause.message), link(&place));
+    let mut previous: &[Cause] = &[];
+    for chain in chains(change) {
+        // A chain goes on from where it parts from the one before.
+        let shared = chain.iter().zip(previous).take_while(|(own, other)| own == other).count();
+        for (step, cause) in chain.iter().enumerate().skip(shared) {
+            let lead = match step {
+                0 => "",
+                _ if step == shared => "  and because ",
+                _ => "  because ",
+            };
+            let _ = writeln!(
+                text,
+                "    {lead}{} ({})",
+                printable(&cause.message),
+                link(&outlook.report.place(&cause.location))
+            );
+        }
+        previous = chain;
     }
     text.push('\n');
 }

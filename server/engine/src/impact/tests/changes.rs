@@ -71,7 +71,10 @@ fn a_module_that_is_not_on_disk_is_never_read_as_safe() {
    triggers_replace = module.db.id
  }"#,
     );
-    assert_eq!(diff.changes(), ["module.db may be replaced", "terraform_data.reader may be replaced"]);
+    assert_eq!(
+        diff.changes(),
+        ["module.db may be replaced, in whole or in part", "terraform_data.reader may be replaced"]
+    );
 }
 
 #[test]

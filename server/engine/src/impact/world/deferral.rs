@@ -48,6 +48,7 @@ impl<'a> World<'a> {
         for name in FILE_ARGUMENTS.into_iter().chain([FOLDER_ARGUMENT]) {
             let Ok(Value::String(path)) = object.config.get(&Value::string(name)) else { continue };
             let value = match name {
+                _ if path.is_empty() => continue,
                 FOLDER_ARGUMENT => self.digest_files(&path, "**"),
                 _ => self.read_file("filesha1", &path).unwrap_or(Value::Null),
             };

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{Binding, Context, Done, Frame, FrameId, Task, World};
 use crate::eval::{Difference, Fields, Pending, Value, fingerprint};
 use crate::graph::Node;
+use crate::impact::moves::Moves;
 use crate::impact::place::{Key, Place};
 use crate::impact::trace::{Read, Source, Trace, TraceId};
 use crate::model::{Kind, Repetition};
@@ -185,8 +186,14 @@ impl Absence<'_, '_> {
         depth
     }
 
-    pub fn certainty(&self) -> Difference {
-        match self {
+    /// Whether the object at `place` is really missing from that version.
+    pub fn certainty(&self, place: &Place, moves: &Moves<'_>) -> Difference {
+        match *self {
+            Self::Key(depth, node, group)
+                if moves.may_keep_call(node.decl.address(), &place.0[depth].key, &group.members) =>
+            {
+                Difference::Possible
+            }
             Self::Block(_) | Self::Key(_, _, Group { extent: None, .. }) => Difference::Certain,
             _ => Difference::Possible,
         }

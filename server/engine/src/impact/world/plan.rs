@@ -114,16 +114,16 @@ impl<'a> World<'a> {
     }
 
     fn plan_creation(&mut self, old: &'a World<'a>, object: &mut Object<'a>) {
-        if !self.needs.is_empty() {
+        let Some(moves) = self.state.as_ref().map(|state| &state.moves).filter(|_| self.needs.is_empty()) else {
             return;
-        }
-        if self.state.as_ref().is_some_and(|state| state.moves.imports(&object.place)) {
+        };
+        if moves.imports(&object.place) {
             self.notes
                 .insert(format!("`{}` is imported, and the plan may update or replace what it finds.", object.node));
             return;
         }
         let absence = old.absence(&object.place);
-        object.outcome.create = absence.certainty();
+        object.outcome.create = absence.certainty(&object.place, moves);
         let own = |depth: usize| object.place.nodes(self.frames[0].instance).nth(depth).unwrap_or(object.node);
         object.outcome.chains = match absence {
             Absence::Block(depth) => {

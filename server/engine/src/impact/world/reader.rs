@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Binding, Context, World};
-use crate::eval::{self, Difference, Error, Fields, Lookup, Scope, Value, fingerprint};
+use crate::eval::{self, Difference, Error, Fields, Lookup, Pending, Scope, Value, fingerprint};
 use crate::graph::Node;
 use crate::impact::place::Key;
 use crate::impact::trace::{Read, Source, Trace, spelling};
@@ -171,6 +171,10 @@ impl Scope for Reader<'_, '_> {
         }
         if lookup.root == "path" {
             return Ok((self.path(lookup.name(0)), 1));
+        }
+        if let ("terraform" | "tofu", Some("workspace")) = (lookup.root, lookup.name(0)) {
+            let unknown = || Value::unknown_string(fingerprint("workspace"), Pending::No);
+            return Ok((self.world.snapshot.workspace_name.map_or_else(unknown, Value::string), 1));
         }
         let instance = self.world.frames[context.frame].instance;
         let declared = address_of(lookup).and_then(|(address, used)| Some((instance.find(&address)?, used)));

@@ -2,6 +2,7 @@
 //! only the gravest of their findings.
 
 mod attachment;
+pub(super) mod change;
 mod exclusive;
 pub(super) mod name;
 #[cfg(test)]

@@ -1,0 +1,84 @@
+//! Hazards that a change sets off.
+
+use super::Diff;
+
+const FLAG: &str = " lifecycle {\n create_before_destroy = true\n }";
+
+/// The findings for one resource, whose body is a diff.
+fn findings(type_name: &str, body: &str) -> String {
+    Diff::new(&format!(" variable \"v\" {{}}\n resource \"{type_name}\" \"a\" {{\n{body}\n }}")).findings().join(", ")
+}
+
+#[test]
+fn a_name_collides_only_if_it_and_its_scope_stay() {
+    let replaced = "-description = \"a\"\n+description = \"b\"";
+    for (rest, expected) in [
+        (" name = \"web\"", "error cbd-name-collision"),
+        (" name = \"${var.v}-web\"\n vpc_id = var.v", "error cbd-name-collision"),
+        (" name = var.v", "warning cbd-name-collision"),
+        ("-name = \"web\"\n+name = \"www\"", ""),
+        (" name = \"web\"\n-vpc_id = \"a\"\n+vpc_id = \"b\"", ""),
+        (" name = \"web\"\n-vpc_id = \"a\"", ""),
+        (" name_prefix = \"web\"", ""),
+    ] {
+        assert_eq!(findings("aws_security_group", &format!("{replaced}\n{rest}\n{FLAG}")), expected, "{rest}");
+    }
+    assert_eq!(findings("aws_security_group", &format!("{replaced}\n name = \"web\"")), "");
+}
+
+#[test]
+fn harm_that_does_not_fail_the_apply_is_a_warning() {
+    let file = format!(" filename = \"a\"\n-content = 1\n+content = 2\n{FLAG}");
+    assert_eq!(findings("local_file", &file), "warning cbd-name-collision");
+    let provisioner = " provisioner \"local-exec\" {\n when = destroy\n command = \"true\"\n }";
+    let replaced = format!("-triggers_replace = 1\n+triggers_replace = 2\n{provisioner}");
+    assert_eq!(findings("terraform_data", &format!("{replaced}\n{FLAG}")), "warning cbd-destroy-provisioner");
+    assert_eq!(findings("terraform_data", &replaced), "");
+}
+
+#[test]
+fn a_rule_collides_while_one_of_its_ranges_stays() {
+    let rule = |ranges| {
+        let ends = " security_group_id = var.v\n type = \"ingress\"\n from_port = 80\n to_port = 80";
+        findings("aws_security_group_rule", &format!("{ends}\n-cidr_blocks = [\"a\"]\n+cidr_blocks = {ranges}\n{FLAG}"))
+    };
+    assert_eq!(rule(r#"["a", "b"]"#), "error cbd-attachment");
+    assert_eq!(rule(r#"["b"]"#), "");
+}
+
+#[test]
+fn an_address_can_have_one_holder() {
+    let machine = format!(" private_ip = \"10.0.0.5\"\n-ami = \"a\"\n+ami = \"b\"\n{FLAG}");
+    assert_eq!(findings("aws_instance", &machine), "error cbd-exclusive-value");
+}
+
+#[test]
+fn a_running_machine_cannot_be_resized() {
+    let resized = "-machine_type = \"e2-small\"\n+machine_type = \"e2-medium\"";
+    assert_eq!(findings("google_compute_instance", resized), "error update-needs-stop");
+    for excuse in ["allow_stopping_for_update = true", "desired_status = \"TERMINATED\""] {
+        assert_eq!(findings("google_compute_instance", &format!("{resized}\n {excuse}")), "");
+    }
+}
+
+#[test]
+fn what_is_held_cannot_be_destroyed_first_and_the_fix_cures_that() {
+    let diff = r#"
+ resource "aws_lb_target_group" "api" {
+   name = "api"
+-  port = 80
++  port = 8080
+ }
+ resource "aws_lb_listener" "http" {
+   default_action {
+     target_group_arn = aws_lb_target_group.api.arn
+   }
+   #REST
+ }"#;
+    assert_eq!(Diff::new(diff).findings(), ["error cbd-missing"]);
+    assert_eq!(Diff::new(diff).fixed().findings(), [""; 0]);
+    let replaced_along = diff.replace("#REST", "lifecycle { replace_triggered_by = [aws_lb_target_group.api] }");
+    assert_eq!(Diff::new(&replaced_along).findings(), [""; 0]);
+    let newly_held = diff.replace("     target_group_arn", "+    target_group_arn");
+    assert_eq!(Diff::new(&newly_held).findings(), [""; 0]);
+}
