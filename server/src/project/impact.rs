@@ -48,22 +48,25 @@ impl Project {
         let real_root = dunce::canonicalize(self.root())?;
         let revision = Arc::new(Revision::open(&real_root, revision)?);
         let source = Relocated { source: revision.clone(), from: real_root, to: self.root().to_owned() };
-        Ok(Base { project: self.reading_from(source), workspace_name: None, revision: Some(revision) })
+        Ok(Base { project: self.reading_from(Arc::new(source)), workspace_name: None, revision: Some(revision) })
     }
 
     /// The project with the folder `copy` in place of `dir`.
     pub(crate) fn base_in(&self, copy: &Path, dir: &Path) -> Base {
         let source = Relocated { source: Arc::new(Disk), from: copy.to_owned(), to: dir.to_owned() };
-        Base { project: self.reading_from(source), workspace_name: None, revision: None }
+        Base { project: self.reading_from(Arc::new(source)), workspace_name: None, revision: None }
     }
 
-    fn reading_from(&self, source: impl Source + 'static) -> Self {
+    fn reading_from(&self, source: Arc<dyn Source>) -> Self {
         let overrides = Overrides { no_baseline: true, ..self.overrides.clone() };
-        Self { config: self.config.clone(), ..Self::open_in(Arc::new(source), self.root(), overrides) }
+        Self { config: self.config.clone(), ..Self::open_in(source, self.root(), overrides) }
     }
 
     /// What a plan of the loaded module `root` would do. `var_files` count for both versions.
     pub(crate) fn impact(&self, base: &mut Base, root: &Path, var_files: &[SourceFile]) -> Impact {
+        if !Arc::ptr_eq(&base.project.config, &self.config) {
+            base.project = self.reading_from(base.project.tree.source.clone());
+        }
         base.project.refresh();
         base.project.load(root);
         self.loaded_impact(base, root, var_files)

@@ -1,7 +1,8 @@
 //! What a plan would do after an edit, predicted from the two versions of the source.
 //!
 //! The old version is evaluated first and stands for the state. The new one is then evaluated against it, resource by
-//! resource, so that what a replacement leaves unknown reaches its readers as it does in a real plan.
+//! resource, so that what a replacement leaves unknown reaches its readers as it does in a real plan. Both start only
+//! from the blocks that the edit can reach.
 
 mod attributes;
 mod changes;
@@ -12,6 +13,7 @@ mod forecast;
 mod ignore;
 mod moves;
 mod place;
+mod reach;
 mod removal;
 #[cfg(test)]
 mod tests;
@@ -24,6 +26,7 @@ use std::path::Path;
 pub use self::effects::{Effect, effects};
 pub(crate) use self::forecast::{Forecast, Step};
 pub(crate) use self::place::{Key, Place};
+use self::reach::Edits;
 pub(crate) use self::trace::spelling;
 use self::world::World;
 use crate::finding::{Finding, Location, Severity};
@@ -164,21 +167,29 @@ impl Snapshot<'_> {
     pub fn impact_since(self, before: Snapshot<'_>, root: &Path) -> Impact {
         let Some(graph) = self.workspace.graph_of(root) else { return Impact::default() };
         let old_graph = before.workspace.graph_of(root);
-        let is_same_text = old_graph.is_some_and(|old| is_same_text((self, graph), (before, old)));
-        if is_same_text && !modules(graph).flat_map(|module| &module.files).any(may_read_files) {
-            return Impact::default();
+        let mut old = World::applied(before, old_graph);
+        let has_new_inputs = !same_files(self.var_files, before.var_files);
+        let mut edits = old_graph.and_then(|old| Edits::between(graph, old, has_new_inputs));
+        if let Some((edits, old_graph)) = edits.as_mut().zip(old_graph) {
+            let readers = edits.file_readers();
+            old.evaluate(|node| readers.contains(&node.vertex()));
+            if old.has_read_other_than(self.files) {
+                edits.add_file_readers();
+            }
+            if edits.is_empty(old_graph) {
+                return Impact::default();
+            }
         }
         let errors = syntax_errors(self, graph, before);
         if !errors.is_empty() {
             let notes = vec!["Nothing is predicted while an edited file has errors.".to_owned()];
             return Impact { findings: errors, notes, is_broken: true, ..Impact::default() };
         }
-        let old = World::applied(before, old_graph);
-        let new = World::planned(self, graph, &old);
+        let (spared, old_spared) = edits.map(Edits::spared).unwrap_or_default();
+        old.evaluate_objects(old_spared);
+        let mut new = World::planned(self, graph, &old);
+        new.evaluate_objects(spared);
         let forecast = Forecast::predicted(&new, &old, graph.root());
-        if is_same_text && forecast.steps.is_empty() {
-            return Impact::default();
-        }
         let mut notes: BTreeSet<String> = new.notes.iter().chain(&old.notes).cloned().collect();
         if old_graph.into_iter().flat_map(modules).any(|module| !module.is_complete()) {
             notes.insert("Part of the base version could not be read, so what it declared there counts as new.".into());
@@ -212,16 +223,6 @@ fn modules(graph: &Graph) -> impl Iterator<Item = &Module> {
 
 fn same_files(files: &[SourceFile], others: &[SourceFile]) -> bool {
     files.iter().map(|file| (file.path(), file.text())).eq(others.iter().map(|file| (file.path(), file.text())))
-}
-
-fn is_same_text(new: (Snapshot<'_>, &Graph), old: (Snapshot<'_>, &Graph)) -> bool {
-    same_files(new.0.var_files, old.0.var_files)
-        && modules(new.1).count() == modules(old.1).count()
-        && modules(new.1).zip(modules(old.1)).all(|(new, old)| same_files(&new.files, &old.files))
-}
-
-fn may_read_files(file: &SourceFile) -> bool {
-    ["file", "source_dir"].iter().any(|word| file.text().contains(word))
 }
 
 /// Half-typed text would read as deleted blocks and changed values.

@@ -1,7 +1,8 @@
 //! What the recorded cases cannot show: cloud providers, unknown inputs, and the causes.
 
 use super::Diff;
-use crate::effects;
+use crate::testing::Project;
+use crate::{Dialect, effects};
 
 #[test]
 fn provider_facts_tell_a_replacement_from_an_update() {
@@ -135,4 +136,39 @@ fn line_endings_change_nothing() {
     let text = "resource \"terraform_data\" \"a\" {\n  triggers_replace = <<-E\n    é\n  E\n}\n";
     let diff = Diff::of(text, &text.replace('\n', "\r\n"));
     assert_eq!(diff.changes(), [""; 0]);
+}
+
+#[test]
+fn an_edit_reaches_through_a_provider_a_deleted_output_and_an_override() {
+    let provider = " provider \"aws\" {\n-region = \"a\"\n+region = \"b\"\n }\n resource \"aws_sqs_queue\" \"a\" {}";
+    assert_eq!(Diff::new(provider).changes(), ["aws_sqs_queue.a may be replaced"]);
+    let output = r#"
+ module "m" { source = "./m" }
+ resource "terraform_data" "a" { triggers_replace = module.m }
+ # file: m/main.tf
+ output "kept" { value = 1 }
+-output "gone" { value = 1 }"#;
+    assert_eq!(Diff::new(output).changes(), ["terraform_data.a will be replaced"]);
+    let overridden = r#"
+ locals { size = 1 }
+ resource "terraform_data" "a" { triggers_replace = local.size }
++# file: override.tf
++locals { size = 2 }"#;
+    assert_eq!(Diff::new(overridden).changes(), ["terraform_data.a will be replaced"]);
+}
+
+#[test]
+fn only_opentofu_keeps_the_objects_of_a_call_that_gains_count() {
+    let version = |count| {
+        format!(
+            "module \"m\" {{\nsource = \"./m\"\n{count}\n}}\n# file: m/main.tf\nresource \"terraform_data\" \"a\" {{}}\n"
+        )
+    };
+    let with = |dialect, release| {
+        let workspace = |count| Project::new(&version(count)).tool(dialect, release).workspace();
+        Diff { before: workspace(""), after: workspace("count = 1") }.changes()
+    };
+    assert_eq!(with(Dialect::Terraform, "1.15.5"), ["module.m.terraform_data.a will be destroyed"]);
+    assert_eq!(with(Dialect::OpenTofu, "1.11.5"), [""; 0]);
+    assert_eq!(Diff::of(&version(""), &version("count = 1")).changes(), ["module.m.terraform_data.a may be destroyed"]);
 }

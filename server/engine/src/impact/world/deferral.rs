@@ -29,7 +29,7 @@ impl<'a> World<'a> {
     pub(super) fn read_data(&mut self, frame: FrameId, object: &mut Object<'a>) {
         let files = self.files_behind(object);
         object.identity = fingerprint((&object.node.decl.address().type_name, object.config.fingerprint(), files));
-        if self.state.is_none() {
+        if self.state.is_none() || self.is_spared(object.node) {
             return;
         }
         let (waits, chains) = self.awaited_by(frame, object.node);

@@ -9,8 +9,8 @@ use smol_str::SmolStr;
 use super::World;
 use super::reader::Reader;
 use crate::eval::{self, Error, Lookup, Pending, Scope, SequenceKind, Shape, Value, encode_bytes, fingerprint};
-use crate::impact::Content;
 use crate::impact::trace::{Read, Source};
+use crate::impact::{Content, Files};
 use crate::syntax::expr::Expr;
 use crate::syntax::parse_template;
 
@@ -38,6 +38,23 @@ pub(super) fn relative(path: &Path, base: &Path) -> String {
     if way.as_os_str().is_empty() { ".".into() } else { with_slashes(&way) }
 }
 
+fn withheld(function: &str, path: &Path) -> Value {
+    Value::opaque((function, path))
+}
+
+fn result_of(files: &dyn Files, function: &str, path: &Path) -> Option<Value> {
+    match if path.has_root() { files.read(path) } else { Content::Withheld } {
+        Content::Absent => None,
+        Content::Withheld => Some(withheld(function, path)),
+        Content::Bytes(bytes) => match &function["file".len()..] {
+            "" => Some(std::str::from_utf8(&bytes).map_or_else(|_| Value::opaque(&bytes), Value::string)),
+            "exists" => Some(Value::Bool(true)),
+            "base64" => encode_bytes("base64encode", &bytes),
+            hash => encode_bytes(hash, &bytes),
+        },
+    }
+}
+
 impl World<'_> {
     /// Relative paths start at the root module, where the real tools run.
     fn absolute(&self, path: &str) -> PathBuf {
@@ -53,22 +70,21 @@ impl World<'_> {
 
     /// The result of `file`, or of one of the functions whose name starts with it.
     pub(super) fn read_file(&mut self, function: &str, path: &str) -> Option<Value> {
-        let (files, absolute) = (self.snapshot.files, self.absolute(path));
-        let read = |(_, absolute): &(SmolStr, PathBuf)| match files.read(absolute) {
-            Content::Absent if !path.starts_with('~') => None,
-            Content::Absent | Content::Withheld => {
-                self.notes
-                    .insert(format!("`{path}` is outside the project or cannot be read, and counts as unchanged."));
-                Some(Value::opaque((function, absolute)))
-            }
-            Content::Bytes(bytes) => Some(match &function["file".len()..] {
-                "" => std::str::from_utf8(&bytes).map_or_else(|_| Value::opaque(&bytes), Value::string),
-                "exists" => Value::Bool(true),
-                "base64" => encode_bytes("base64encode", &bytes)?,
-                hash => encode_bytes(hash, &bytes)?,
-            }),
-        };
-        self.files.results.entry((function.into(), absolute)).or_insert_with_key(read).clone()
+        // The real tools expand `~`, and the home folder is never read.
+        let absolute = if path.starts_with('~') { PathBuf::from(path) } else { self.absolute(path) };
+        let read = |(_, absolute): &(SmolStr, PathBuf)| result_of(self.snapshot.files, function, absolute);
+        let result = self.files.results.entry((function.into(), absolute.clone())).or_insert_with_key(read).clone();
+        if result == Some(withheld(function, &absolute)) {
+            self.notes.insert(format!("`{path}` is outside the project or cannot be read, and counts as unchanged."));
+        }
+        result
+    }
+
+    /// Whether any file or folder that was read so far is different in `files`.
+    pub(in crate::impact) fn has_read_other_than(&self, files: &dyn Files) -> bool {
+        let Cache { results, listings, .. } = &self.files;
+        results.iter().any(|((function, path), result)| result_of(files, function, path) != *result)
+            || listings.iter().any(|((dir, pattern), names)| files.find(dir, pattern).as_deref() != names.as_deref())
     }
 
     fn find_files(&mut self, dir: &str, pattern: &str) -> Option<Rc<[String]>> {

@@ -23,6 +23,7 @@ pub(super) use self::plan::State;
 pub(super) use self::variables::json_inputs;
 use super::explain::{Chain, Memo};
 use super::place::Place;
+use super::reach::Spared;
 use super::trace::{ObjectId, Trace, TraceId};
 use super::{Snapshot, attributes};
 use crate::eval::{Difference, Pending, Value};
@@ -157,22 +158,24 @@ pub(super) struct World<'a> {
     inputs: variables::Inputs<'a>,
     files: files::Cache,
     awaited: deferral::Cache,
+    /// These are the same in both versions, and are evaluated only for their readers.
+    spared: Rc<Spared>,
 }
 
 impl<'a> World<'a> {
     /// The version that stands for the state. A root that is new has no graph, and so no objects.
     pub fn applied(snapshot: Snapshot<'a>, graph: Option<&'a Graph>) -> Self {
-        Self::evaluate(snapshot, graph, None)
+        Self::new(snapshot, graph, None)
     }
 
     pub fn planned(snapshot: Snapshot<'a>, graph: &'a Graph, old: &'a World<'a>) -> Self {
-        Self::evaluate(snapshot, Some(graph), Some(State::new(old, graph)))
+        Self::new(snapshot, Some(graph), Some(State::new(old, graph)))
     }
 
-    fn evaluate(snapshot: Snapshot<'a>, graph: Option<&'a Graph>, state: Option<State<'a>>) -> Self {
+    fn new(snapshot: Snapshot<'a>, graph: Option<&'a Graph>, state: Option<State<'a>>) -> Self {
         let root =
             |graph: &'a Graph| Frame { instance: graph.root(), place: Place::default(), caller: None, extent: None };
-        let mut world = Self {
+        Self {
             snapshot,
             frames: graph.map(root).into_iter().collect(),
             traces: Vec::new(),
@@ -189,25 +192,44 @@ impl<'a> World<'a> {
             inputs: variables::Inputs::read(snapshot.var_files),
             files: files::Cache::default(),
             awaited: deferral::Cache::default(),
-        };
+            spared: Rc::default(),
+        }
+    }
+
+    /// Evaluates the wanted declarations and all that they need, and expands every call that is followed.
+    pub fn evaluate(&mut self, is_wanted: impl Fn(Node<'a>) -> bool) {
         let mut frame = 0;
-        while let Some(&Frame { instance, .. }) = world.frames.get(frame) {
-            for decl in instance.module.decls().filter(|decl| matches!(decl.kind(), Kind::Resource | Kind::Call)) {
-                world.finish(Task { frame, decl: decl.id, whole: false });
+        while let Some(&Frame { instance, .. }) = self.frames.get(frame) {
+            for node in instance.module.decls().map(|decl| instance.node(decl)) {
+                if node.callee().is_some()
+                    || (is_wanted(node) && !matches!(node.decl.kind(), Kind::Provider | Kind::Action))
+                {
+                    self.finish(Task { frame, decl: node.decl.id, whole: false });
+                }
             }
             frame += 1;
         }
-        if world.steps_left == 0 {
-            world
-                .notes
+    }
+
+    /// Evaluates all that a plan can act on, but for what the edit spares.
+    pub fn evaluate_objects(&mut self, spared: Spared) {
+        self.spared = Rc::new(spared);
+        let spared = self.spared.clone();
+        self.evaluate(|node| {
+            matches!(node.decl.kind(), Kind::Resource | Kind::Call) && !spared.contains(&node.vertex())
+        });
+        if self.steps_left == 0 {
+            self.notes
                 .insert("Evaluation reached its limit, so some values were compared by their expressions.".into());
         }
-        if world.is_cut_short {
-            world
-                .notes
+        if self.is_cut_short {
+            self.notes
                 .insert("There are too many instances to follow them all, so some changes may be missing.".into());
         }
-        world
+    }
+
+    fn is_spared(&self, node: Node<'_>) -> bool {
+        self.spared.contains(&node.vertex())
     }
 
     pub fn root(&self) -> Option<Instance<'a>> {

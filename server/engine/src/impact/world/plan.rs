@@ -26,7 +26,8 @@ pub(in crate::impact) struct State<'a> {
 impl<'a> State<'a> {
     pub(super) fn new(old: &'a World<'a>, graph: &'a Graph) -> Self {
         let moves = Moves::new(graph);
-        let managed = old.objects.iter().enumerate().filter(|(_, object)| object.is_managed());
+        let managed =
+            old.objects.iter().enumerate().filter(|(_, object)| object.is_managed() && !old.is_spared(object.node));
         let mut wishes: Vec<_> =
             managed.map(|(id, object)| (id, &object.place, moves.destination(&object.place))).collect();
         // An object that stays is in the way of one that is moved onto it.
@@ -61,7 +62,7 @@ impl<'a> World<'a> {
         extent: Option<u64>,
     ) -> ObjectId {
         let (config, written) = self.body(context, node);
-        let identity = fingerprint((&place, self.state.is_some()));
+        let identity = fingerprint((&place, self.state.is_some() && !self.is_spared(node)));
         let mut object = Object {
             node,
             place,
@@ -82,7 +83,7 @@ impl<'a> World<'a> {
     }
 
     fn plan(&mut self, context: &Context, object: &mut Object<'a>) {
-        let Some(state) = &self.state else { return };
+        let Some(state) = self.state.as_ref().filter(|_| !self.is_spared(object.node)) else { return };
         let (old, prior) = (state.old, state.objects.get(&object.place).copied());
         let Some(prior_id) = prior else { return self.plan_creation(old, object) };
         let triggered = self.triggered(context, object, old);

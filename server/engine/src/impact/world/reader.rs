@@ -37,6 +37,7 @@ impl<'a> World<'a> {
             _ if passes_marks_on(attr.expr()) => reader.sensitive,
             _ => reader.sensitive.min(Difference::Possible),
         };
+        reader.reads.shrink_to_fit();
         Trace { value, node, attr: Some(attr), reads: reader.reads, sensitive }
     }
 }

@@ -1,0 +1,125 @@
+//! The blocks that an edit can reach, found from the text and the graph. No other block needs comparing.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::same_files;
+use crate::graph::{Graph, Instance, Node, Vertex};
+use crate::model::{Decl, Kind, Module};
+use crate::syntax::{Attr, Block};
+
+/// Past this many declarations in all calls together, everything counts as reached.
+const MAX_DECLARATIONS: usize = 500_000;
+
+/// Blocks that declare nothing, and bear on objects anywhere below their module.
+const STATEMENTS: [&str; 4] = ["import", "moved", "removed", "terraform"];
+
+/// The declarations of one version that the edit cannot reach.
+pub(super) type Spared = FxHashSet<Vertex>;
+
+/// How the declarations of two versions correspond.
+pub(super) struct Edits<'a> {
+    graph: &'a Graph,
+    /// The new and the old version of each declaration that both have.
+    pairs: Vec<(Node<'a>, Node<'a>)>,
+    /// In the new version.
+    edited: Vec<Vertex>,
+}
+
+fn text_of(block: Block<'_>) -> &str {
+    &block.file.text()[block.span().range()]
+}
+
+fn texts(decl: Decl<'_>) -> impl Iterator<Item = &str> {
+    decl.blocks().map(text_of).chain(decl.value().filter(|_| decl.kind() == Kind::Local).map(Attr::text))
+}
+
+fn statements(module: &Module) -> impl Iterator<Item = &str> {
+    module.blocks().filter(|block| STATEMENTS.contains(&block.name())).map(text_of)
+}
+
+/// Errs towards yes. The arguments of a call that is followed belong to its variables.
+fn may_read_files(node: Node<'_>) -> bool {
+    let argument = node.argument().filter(|_| node.decl.kind() == Kind::Variable).map(|(_, attr)| attr.text());
+    texts(node.decl).chain(argument).any(|text| text.contains("file") || text.contains("source_dir"))
+}
+
+impl<'a> Edits<'a> {
+    /// Nothing if the edit may reach everything.
+    pub fn between(graph: &'a Graph, old: &'a Graph, has_new_inputs: bool) -> Option<Self> {
+        let size = |graph: &Graph| graph.instances().map(|it| it.module.decls().size_hint().0).sum::<usize>();
+        if size(graph).max(size(old)) > MAX_DECLARATIONS {
+            return None;
+        }
+        let mut edits = Self { graph, pairs: Vec::new(), edited: Vec::new() };
+        let (mut pending, mut known) = (vec![(graph.root(), old.root())], FxHashMap::default());
+        while let Some((new, old)) = pending.pop() {
+            let modules = (std::ptr::from_ref(new.module), std::ptr::from_ref(old.module));
+            let is_same = *known.entry(modules).or_insert_with(|| same_files(&new.module.files, &old.module.files));
+            if !is_same {
+                edits.add_deletions(new, old)?;
+            }
+            for node in new.module.decls().map(|decl| new.node(decl)) {
+                let was = old.find(node.decl.address());
+                let is_input = has_new_inputs && new.id == 0 && node.decl.kind() == Kind::Variable;
+                let is_alike = |was: Node<'_>| {
+                    (is_same || texts(node.decl).eq(texts(was.decl)))
+                        && node.callee().is_some() == was.callee().is_some()
+                };
+                if is_input || !was.is_some_and(is_alike) {
+                    edits.add(node);
+                }
+                edits.pairs.extend(was.map(|was| (node, was)));
+                pending.extend(node.callee().zip(was.and_then(Node::callee)));
+            }
+        }
+        Some(edits)
+    }
+
+    fn add_deletions(&mut self, new: Instance<'a>, old: Instance<'a>) -> Option<()> {
+        let deleted: Vec<_> = old.module.decls().filter(|decl| new.find(decl.address()).is_none()).collect();
+        self.edited.extend(new.caller().filter(|_| !deleted.is_empty()).map(Node::vertex));
+        let is_local = deleted.iter().all(|decl| decl.kind() != Kind::Provider);
+        (is_local && statements(new.module).eq(statements(old.module))).then_some(())
+    }
+
+    /// An edit to a call reaches all that is in its module.
+    fn add(&mut self, node: Node<'a>) {
+        self.edited.push(node.vertex());
+        self.edited.extend(node.callee().map(|callee| Vertex { instance: callee.id, decl: None }));
+    }
+
+    /// In the old version.
+    pub fn file_readers(&self) -> FxHashSet<Vertex> {
+        self.pairs.iter().filter(|(_, was)| may_read_files(*was)).map(|(_, was)| was.vertex()).collect()
+    }
+
+    pub fn add_file_readers(&mut self) {
+        let readers: Vec<_> = self.pairs.iter().map(|&(node, _)| node).filter(|&node| may_read_files(node)).collect();
+        readers.into_iter().for_each(|node| self.add(node));
+    }
+
+    pub fn is_empty(&self, old: &Graph) -> bool {
+        self.edited.is_empty() && self.pairs.len() == old.instances().map(|it| it.module.decls().count()).sum::<usize>()
+    }
+
+    /// In the new version, and in the old.
+    pub fn spared(self) -> (Spared, Spared) {
+        let mut dependents = Vec::new();
+        for instance in self.graph.instances() {
+            for decl in instance.module.decls().map(|decl| Some(decl.id)).chain([None]) {
+                let from = Vertex { instance: instance.id, decl };
+                self.graph.each_edge(from, &mut |edge| dependents.push((edge.to, from)));
+            }
+        }
+        dependents.sort_unstable();
+        let (mut pending, mut reached) = (self.edited, FxHashSet::default());
+        while let Some(vertex) = pending.pop() {
+            if reached.insert(vertex) {
+                let own = &dependents[dependents.partition_point(|&(to, _)| to < vertex)..];
+                pending.extend(own.iter().take_while(|&&(to, _)| to == vertex).map(|&(_, from)| from));
+            }
+        }
+        let pairs = self.pairs.iter().map(|(node, was)| (node.vertex(), was.vertex()));
+        pairs.filter(|(vertex, _)| !reached.contains(vertex)).unzip()
+    }
+}
