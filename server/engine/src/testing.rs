@@ -72,7 +72,12 @@ impl Project {
     }
 
     fn check(&self, workspace: &Workspace) -> Vec<Finding> {
-        self.folders().keys().flat_map(|dir| workspace.check(dir)).collect()
+        let findings: Vec<_> = self.folders().keys().flat_map(|dir| workspace.check(dir)).collect();
+        for path in self.files.keys() {
+            let own = findings.iter().filter(|finding| *finding.location.path == **path);
+            assert_eq!(workspace.check_file(path), own.cloned().collect::<Vec<_>>());
+        }
+        findings
     }
 
     fn saved_as(&self, variant: fn(&str) -> String) -> Self {

@@ -3,10 +3,11 @@
 use smol_str::SmolStr;
 
 use crate::graph::Vertex;
-use crate::model::Address;
+use crate::model::{Address, Kind};
 
 /// An expression with more inputs than this is not judged.
 const MAX_INPUTS: usize = 96;
+const MAX_IDENTITIES: usize = 8;
 
 /// One step into a value. Without a name, it stands for any element.
 pub(super) type Key = Option<SmolStr>;
@@ -84,8 +85,9 @@ impl Inputs {
     }
 
     pub fn add(&mut self, other: &Self) {
+        let known = self.all.len();
         for input in &other.all {
-            match self.all.iter().position(|own| own.source == input.source && own.path == input.path) {
+            match self.all[..known].iter().position(|own| own.source == input.source && own.path == input.path) {
                 Some(at) => self.all[at].weight = self.all[at].weight.max(input.weight),
                 None if self.all.len() < MAX_INPUTS => self.all.push(input.clone()),
                 None => self.partial = true,
@@ -117,6 +119,17 @@ impl Inputs {
     /// As the inputs of something that this value only steers, and is no part of.
     pub(super) fn indirect(self) -> Self {
         Self { reads: Vec::new(), nullable: false, ..self }
+    }
+
+    /// Keeps the identities of only the nearest resources, or each link of a chain would carry all before it.
+    pub(super) fn near(mut self) -> Self {
+        let is_identity =
+            |input: &Input| matches!(&input.source, Source::Named(_, address) if address.kind == Kind::Resource);
+        let mut identities = 0..;
+        self.all.retain(|input| {
+            input.weight > Weight::Latent || !is_identity(input) || identities.next() < Some(MAX_IDENTITIES)
+        });
+        self
     }
 
     /// The inputs that both have.

@@ -188,7 +188,7 @@ impl Tracer {
                 Some(_) => self.causes(node).iter().map(|cause| &cause.inputs).collect(),
                 None => self.all_arguments(node).at_most(Weight::Possible),
             };
-            Inputs { unsettled: None, ..named(node, &[], Weight::Latent).with(&replacing.indirect()) }
+            Inputs { unsettled: None, ..named(node, &[], Weight::Latent).with(&replacing.indirect()).near() }
         })
     }
 

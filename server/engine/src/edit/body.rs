@@ -46,8 +46,8 @@ impl<'a> Patch<'a> {
     pub fn take(&mut self, block: Block<'a>, item: Item<'a>) -> String {
         self.body(block).removed.push((item, true));
         let (text, span) = (block.file.text(), item.span());
-        let rest = &text[span.end as usize
-            ..next_line(text, span.end as usize).min(block.braces().end as usize - 1).max(span.end as usize)];
+        let inside = block.braces().end as usize - usize::from(block.is_closed());
+        let rest = &text[span.end as usize..next_line(text, span.end as usize).min(inside).max(span.end as usize)];
         copied(text, Span::new(span.start as usize, span.end as usize + rest.trim_end().len()), 0)
     }
 }

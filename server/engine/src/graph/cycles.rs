@@ -33,11 +33,7 @@ impl Cycles {
                 decl.lifecycle().each_dependency(&mut |_, _| found = true);
                 found
             };
-            for decl in module
-                .decls()
-                .filter(|decl| !matches!(decl.kind(), Kind::Variable | Kind::Local))
-                .filter(has_references)
-            {
+            for decl in module.with_lifecycle().filter(has_references) {
                 for node in graph.instances_of(&module.dir).map(|instance| instance.node(decl)) {
                     let from = node.callee_id().map_or(node.vertex(), |instance| Vertex { instance, decl: None });
                     each_binding_edge(graph, from, &mut |edge| {

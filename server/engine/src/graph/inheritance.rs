@@ -10,9 +10,9 @@ use super::edges::Vertex;
 use super::node::Node;
 use crate::finding::Location;
 
-/// Listing the heirs of every flag is quadratic when many flags share many dependencies. So each walk gets this many
-/// steps, or its share of a few passes over the graph if that is more.
-const MIN_STEPS: usize = 1024;
+/// Listing the heirs of every flag is quadratic when many flags share many dependencies. So the walks share this many
+/// steps, or a few passes over the graph if that is more.
+const STEPS: usize = 1 << 18;
 const PASSES: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +43,8 @@ struct Reached {
 pub(super) struct Inheritance {
     reached: FxHashMap<Vertex, Reached>,
     written: usize,
+    /// The written flags that another one reaches too.
+    redundant: FxHashSet<Vertex>,
 }
 
 /// The resources that inherit one written flag without writing it.
@@ -62,15 +64,22 @@ impl Inheritance {
         let mut certain: VecDeque<_> =
             written.map(|vertex| (vertex, Reached { from: vertex, origin: vertex, certain: true })).collect();
         let (mut likely, mut reached, written) = (VecDeque::new(), FxHashMap::default(), certain.len());
+        let mut redundant = FxHashSet::default();
         while let Some((vertex, how)) = certain.pop_front().or_else(|| likely.pop_front()) {
-            let Entry::Vacant(entry) = reached.entry(vertex) else { continue };
-            entry.insert(how);
+            match reached.entry(vertex) {
+                Entry::Vacant(entry) => entry.insert(how),
+                Entry::Occupied(first) => {
+                    redundant
+                        .extend((first.get().from == vertex && how.certain && how.origin != vertex).then_some(vertex));
+                    continue;
+                }
+            };
             graph.each_edge(vertex, &mut |edge| {
                 let next = Reached { from: vertex, origin: how.origin, certain: how.certain && edge.certain };
                 if next.certain { &mut certain } else { &mut likely }.push_back((edge.to, next));
             });
         }
-        Self { reached, written }
+        Self { reached, written, redundant }
     }
 }
 
@@ -92,6 +101,11 @@ impl<'a> Node<'a> {
             Some(reached) if reached.certain => Flag::Inherited,
             Some(_) => Flag::Uncertain,
         }
+    }
+
+    /// Whether it would have the flag even if it did not write it.
+    pub fn inherits_flag(self) -> bool {
+        self.flag() == Flag::Inherited || self.instance.graph.inheritance().redundant.contains(&self.vertex())
     }
 
     /// The nearest resource that writes the flag which this one has; itself, if it does.
@@ -119,7 +133,7 @@ impl<'a> Node<'a> {
         let graph = self.instance.graph;
         let inheritance = graph.inheritance();
         let mut steps = match self.flag() {
-            Flag::Written => MIN_STEPS.max(PASSES * inheritance.reached.len() / inheritance.written),
+            Flag::Written => STEPS.max(PASSES * inheritance.reached.len()) / inheritance.written,
             _ => usize::MAX,
         };
         let (mut seen, mut pending, mut nodes) =

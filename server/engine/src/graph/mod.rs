@@ -25,6 +25,7 @@ use crate::model::Module;
 pub(crate) struct Graph {
     /// Each distinct module, the root first.
     modules: Vec<Arc<Module>>,
+    calls: Arc<calls::CallTree>,
     shape: Arc<Shape>,
     /// Filled in on first use. It depends on values too, so it does not outlive an edit.
     pub uses: OnceLock<Uses>,
@@ -43,8 +44,8 @@ pub(crate) struct Use {
 }
 
 /// All that depends only on the facts of the modules. It holds no span.
+#[derive(Default)]
 struct Shape {
-    calls: calls::CallTree,
     inheritance: OnceLock<inheritance::Inheritance>,
     cycles: OnceLock<cycles::Cycles>,
 }
@@ -53,17 +54,15 @@ impl Graph {
     /// `load` gives the module in a folder, if there is one.
     pub fn new<'a>(root: &'a Arc<Module>, load: &dyn Fn(&Path) -> Option<&'a Arc<Module>>) -> Self {
         let (modules, calls) = calls::expand(root, load);
-        Self {
-            modules,
-            shape: Arc::new(Shape { calls, inheritance: OnceLock::new(), cycles: OnceLock::new() }),
-            uses: OnceLock::new(),
-        }
+        Self { modules, calls: Arc::new(calls), shape: Arc::default(), uses: OnceLock::new() }
     }
 
-    /// The same graph over a new version of one module, whose facts have not changed.
+    /// The graph over a new version of one module, whose outline has not changed.
     pub fn with_module(&self, module: &Arc<Module>) -> Self {
-        let modules = self.modules.iter().map(|own| if own.has_facts_of(module) { module } else { own }.clone());
-        Self { modules: modules.collect(), shape: self.shape.clone(), uses: OnceLock::new() }
+        let is_outdated = self.modules.iter().any(|own| own.has_outline_of(module) && !own.has_facts_of(module));
+        let modules = self.modules.iter().map(|own| if own.has_outline_of(module) { module } else { own }.clone());
+        let shape = if is_outdated { Arc::default() } else { self.shape.clone() };
+        Self { modules: modules.collect(), calls: self.calls.clone(), shape, uses: OnceLock::new() }
     }
 
     #[cfg(test)]
@@ -77,12 +76,12 @@ impl Graph {
 
     /// Every call of a module that is on disk, parents first.
     pub fn instances(&self) -> impl Iterator<Item = Instance<'_>> {
-        (0..self.shape.calls.records.len() as u32).filter_map(|id| self.instance(id))
+        (0..self.calls.records.len() as u32).filter_map(|id| self.instance(id))
     }
 
     /// The calls of the module in `dir`.
     pub fn instances_of(&self, dir: &Path) -> impl Iterator<Item = Instance<'_>> {
-        self.shape.calls.by_folder.get(dir).into_iter().flatten().filter_map(|&id| self.instance(id))
+        self.calls.by_folder.get(dir).into_iter().flatten().filter_map(|&id| self.instance(id))
     }
 
     fn instance(&self, id: u32) -> Option<Instance<'_>> {
@@ -90,6 +89,6 @@ impl Graph {
     }
 
     fn record(&self, id: u32) -> &calls::Record {
-        &self.shape.calls.records[id as usize]
+        &self.calls.records[id as usize]
     }
 }

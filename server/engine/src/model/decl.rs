@@ -162,7 +162,7 @@ impl<'a> Decl<'a> {
 
     /// The provider configuration that a resource, data source or ephemeral resource asks for.
     pub fn provider(self) -> Address {
-        let written = self.attr("provider").and_then(|attr| {
+        let written = self.entry().names_provider.then(|| self.attr("provider")).flatten().and_then(|attr| {
             let quoted = || attr.expr().as_str().map(|text| text.split_once('.').unwrap_or((text, "")));
             let bare = attr.references().next().map(|reference| Address::of_provider(reference.root, reference.steps));
             bare.or_else(|| quoted().map(|(name, alias)| Address::new(Kind::Provider, name, alias)))

@@ -1,4 +1,5 @@
-//! The index of a module's declarations. It holds no span, so it outlives every edit that changes no fact.
+//! The index of a module's declarations. It holds no span, so it outlives every edit that leaves
+//! the outline of its file as it is.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::address::{Address, Kind};
 use super::decl::DeclId;
 use super::module::is_override;
-use crate::syntax::{Item, SourceFile};
+use crate::syntax::{Block, Item, SourceFile};
 
 /// Where something is written: a top-level block, or one argument of a `locals` block.
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +36,8 @@ pub(super) struct Entry {
     pub base: Site,
     /// In the order in which they apply.
     pub overrides: Vec<Site>,
+    /// It has an item named `provider`. Knowing that there is none saves reading the block.
+    pub names_provider: bool,
 }
 
 #[derive(Debug, Default)]
@@ -42,6 +45,12 @@ pub(super) struct Links {
     pub entries: Vec<Entry>,
     pub index: FxHashMap<Address, DeclId>,
     pub imports: Vec<Site>,
+    /// The `terraform` blocks.
+    pub settings: Vec<Site>,
+    /// The declarations with a `lifecycle` or `precondition`, in order.
+    pub with_lifecycle: Vec<DeclId>,
+    /// For each file, and for the end, the next declaration.
+    pub starts: Vec<DeclId>,
 }
 
 /// A `module` block, with the folder of its source if that is local.
@@ -60,31 +69,48 @@ impl Links {
         links.index.reserve(items);
         for (number, file) in files.iter().enumerate() {
             let overriding = is_override(file);
+            links.starts.push(links.entries.len() as DeclId);
             for (item, block) in file.numbered_items().filter_map(|(item, found)| Some((item, found.block()?))) {
                 let site = Site { file: number as u32, item: item as u32, local: None };
                 match block.name() {
                     "import" => links.imports.push(site),
+                    "terraform" => links.settings.push(site),
                     "locals" => {
                         for (local, found) in block.items().enumerate().filter(|(_, found)| found.attr().is_some()) {
                             let site = Site { local: Some(local as u32), ..site };
                             links.add(Address::untyped(Kind::Local, found.name()), site, overriding);
                         }
                     }
-                    _ => Address::of_block(block).into_iter().for_each(|address| links.add(address, site, overriding)),
+                    _ => links.add_block(block, site, overriding),
                 }
             }
         }
+        links.starts.push(links.entries.len() as DeclId);
+        links.with_lifecycle.sort_unstable();
+        links.with_lifecycle.dedup();
         links
     }
 
+    fn add_block(&mut self, block: Block<'_>, site: Site, overriding: bool) {
+        let Some(id) = Address::of_block(block).map(|address| self.add(address, site, overriding)) else { return };
+        for item in block.items() {
+            match item.name() {
+                "lifecycle" | "precondition" => self.with_lifecycle.push(id),
+                "provider" => self.entries[id as usize].names_provider = true,
+                _ => {}
+            }
+        }
+    }
+
     /// Of two ordinary declarations of one address, which the real tools refuse, the first counts.
-    fn add(&mut self, address: Address, site: Site, overriding: bool) {
+    fn add(&mut self, address: Address, site: Site, overriding: bool) -> DeclId {
         let next = self.entries.len() as DeclId;
         let id = *self.index.entry(address.clone()).or_insert(next);
         if id == next {
-            self.entries.push(Entry { address, base: site, overrides: Vec::new() });
+            self.entries.push(Entry { address, base: site, overrides: Vec::new(), names_provider: false });
         } else if overriding {
             self.entries[id as usize].overrides.push(site);
         }
+        id
     }
 }

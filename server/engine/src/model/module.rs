@@ -1,5 +1,6 @@
 //! One folder's files, chosen and ordered as the real tools do it.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -13,7 +14,7 @@ use super::requirements::{Lock, Requirements};
 use super::source::local_folder;
 use super::tool::{Dialect, Tool};
 use crate::providers::Catalog;
-use crate::syntax::{Block, Reference, SourceFile, Step};
+use crate::syntax::{Block, Item, Reference, SourceFile, Step};
 
 #[derive(Debug)]
 pub(crate) struct Module {
@@ -25,16 +26,24 @@ pub(crate) struct Module {
     pub has_twins: bool,
     pub(super) lock: Arc<Lock>,
     pub(super) links: Arc<Links>,
+    outline: Arc<Outline>,
     derived: Arc<Derived>,
+    complete: OnceLock<bool>,
 }
 
-/// More that depends only on the facts of the files, found on first use.
+/// More that lasts as long as the links do, found on first use.
 #[derive(Debug, Default)]
-struct Derived {
+struct Outline {
     calls: OnceLock<Vec<Call>>,
     imports: OnceLock<FxHashMap<DeclId, Vec<Site>>>,
-    flagged: OnceLock<Vec<DeclId>>,
     requirements: OnceLock<Requirements>,
+}
+
+/// What depends on all the facts of the files, found on first use.
+#[derive(Debug, Default)]
+struct Derived {
+    flagged: OnceLock<Vec<DeclId>>,
+    readers: OnceLock<Vec<u32>>,
 }
 
 /// The name without `.tf` or `.tofu`, whether it is JSON, and whether it is OpenTofu's.
@@ -65,10 +74,20 @@ impl Module {
         let mut files: Vec<_> = folder.files.iter().filter(counts).cloned().collect();
         files.sort_by_cached_key(|file| (is_override(file), smol_str::SmolStr::new(file.name())));
         let links = Arc::new(Links::new(&files));
-        Self { dir, folder, files, has_twins, lock, links, derived: Arc::default() }
+        Self {
+            dir,
+            folder,
+            files,
+            has_twins,
+            lock,
+            links,
+            outline: Arc::default(),
+            derived: Arc::default(),
+            complete: OnceLock::new(),
+        }
     }
 
-    /// The module with a file added or replaced. It shares this one's links if no fact changed.
+    /// The module with a file added or replaced. It shares with this one all that the change leaves true.
     pub fn with_file(&self, file: SourceFile) -> Self {
         let same = |own: &SourceFile| own.path().as_os_str() == file.path().as_os_str();
         let replaced =
@@ -80,11 +99,13 @@ impl Module {
             return Self::with_lock(dir, folder, lock);
         };
         let files: Vec<_> = replaced(&self.files);
-        let (links, derived) = match old.facts() == file.facts() {
-            true => (self.links.clone(), self.derived.clone()),
+        let (was, is) = (old.digests(), file.digests());
+        let (links, outline) = match was.outline == is.outline {
+            true => (self.links.clone(), self.outline.clone()),
             false => (Arc::new(Links::new(&files)), Arc::default()),
         };
-        Self { dir, folder, files, has_twins: self.has_twins, lock, links, derived }
+        let derived = if was.facts == is.facts { self.derived.clone() } else { Arc::default() };
+        Self { dir, folder, files, has_twins: self.has_twins, lock, links, outline, derived, complete: OnceLock::new() }
     }
 
     /// The same folder as one tool would load it.
@@ -96,6 +117,11 @@ impl Module {
 
     /// Whether a graph that was built with `other` holds for this version too.
     pub fn has_facts_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.derived, &other.derived)
+    }
+
+    /// Whether it declares and calls what `other` does.
+    pub fn has_outline_of(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.links, &other.links)
     }
 
@@ -105,7 +131,7 @@ impl Module {
 
     /// Whether every declaration was seen, so that a missing one is really missing.
     pub fn is_complete(&self) -> bool {
-        !self.folder.unreadable && self.files.iter().all(SourceFile::is_complete)
+        *self.complete.get_or_init(|| !self.folder.unreadable && self.files.iter().all(SourceFile::is_complete))
     }
 
     /// What the module's own files and settings say about the tool.
@@ -125,7 +151,7 @@ impl Module {
     }
 
     pub(super) fn requirements(&self) -> &Requirements {
-        self.derived.requirements.get_or_init(|| Requirements::read(self))
+        self.outline.requirements.get_or_init(|| Requirements::read(self))
     }
 
     /// Every top-level block as it is written, before override files are merged.
@@ -145,6 +171,36 @@ impl Module {
         self.decls().filter(move |decl| decl.kind() == kind)
     }
 
+    /// Those with a `lifecycle` block, and the outputs with a precondition.
+    pub fn with_lifecycle(&self) -> impl Iterator<Item = Decl<'_>> {
+        self.links.with_lifecycle.iter().map(|&id| self.decl(id))
+    }
+
+    /// The declarations that some of [`Self::files`] are the first to make.
+    pub fn declared_in(&self, files: Range<usize>) -> Range<DeclId> {
+        self.links.starts[files.start]..self.links.starts[files.end]
+    }
+
+    /// The `terraform` blocks.
+    pub fn settings(&self) -> impl Iterator<Item = Block<'_>> {
+        self.links.settings.iter().filter_map(|site| site.item(&self.files).block())
+    }
+
+    /// How many top-level blocks other than outputs refer to a declaration.
+    pub fn readers(&self, decl: DeclId) -> u32 {
+        let count = || {
+            let mut readers = vec![0; self.decls().len()];
+            for block in self.blocks().filter(|block| block.name() != "output") {
+                let mut read = FxHashSet::default();
+                Item::Block(block)
+                    .each_reference(&mut |reference| read.extend(self.resolve(reference).map(|(decl, _)| decl.id)));
+                read.into_iter().for_each(|id| readers[id as usize] += 1);
+            }
+            readers
+        };
+        self.derived.readers.get_or_init(count)[decl as usize]
+    }
+
     pub fn find(&self, address: &Address) -> Option<Decl<'_>> {
         self.links.index.get(address).map(|&id| self.decl(id))
     }
@@ -162,7 +218,7 @@ impl Module {
 
     /// In order of declaration.
     pub fn calls(&self) -> &[Call] {
-        self.derived.calls.get_or_init(|| {
+        self.outline.calls.get_or_init(|| {
             let folder = |call: Decl<'_>| local_folder(&self.dir, call.attr("source")?).map(Into::into);
             self.decls_of(Kind::Call).map(|call| Call { decl: call.id, folder: folder(call) }).collect()
         })
@@ -171,8 +227,8 @@ impl Module {
     /// The resources that write `create_before_destroy = true`, in order of declaration.
     pub fn flagged(&self) -> &[DeclId] {
         self.derived.flagged.get_or_init(|| {
-            self.decls_of(Kind::Resource)
-                .filter(|decl| decl.lifecycle().flag() == Some(true))
+            self.with_lifecycle()
+                .filter(|decl| decl.kind() == Kind::Resource && decl.lifecycle().flag() == Some(true))
                 .map(|decl| decl.id)
                 .collect()
         })
@@ -180,7 +236,7 @@ impl Module {
 
     /// The `import` blocks that aim at a resource of this module.
     pub fn imports_of(&self, resource: DeclId) -> impl Iterator<Item = Block<'_>> {
-        let imports = self.derived.imports.get_or_init(|| {
+        let imports = self.outline.imports.get_or_init(|| {
             let target = |site: Site| self.resolve(site.item(&self.files).block()?.attr("to")?.references().next()?);
             let mut imports = FxHashMap::<_, Vec<_>>::default();
             for &site in &self.links.imports {

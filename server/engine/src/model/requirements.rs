@@ -65,7 +65,7 @@ impl Requirements {
     pub fn read(module: &Module) -> Self {
         let range = |expr: &Expr| expr.as_str().map(|constraint| Range::parse(constraint));
         let mut found = Self::default();
-        for settings in module.blocks().filter(|block| block.name() == "terraform") {
+        for settings in module.settings() {
             if let Some(required) = settings.attr("required_version").and_then(|attr| range(attr.expr())) {
                 found.tool = if is_override(settings.file) { required } else { found.tool.and(required) };
             }

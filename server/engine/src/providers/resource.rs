@@ -107,10 +107,6 @@ impl ResourceType {
         self.schema.as_ref()
     }
 
-    pub(crate) fn coverage(&self) -> Coverage {
-        self.coverage
-    }
-
     /// Whether a change at a dotted path without indexes replaces the resource.
     ///
     /// For a block this is about adding or removing it. A path into an attribute, such as `triggers.key`, gets the

@@ -8,6 +8,6 @@ pub(super) const RULE: Rule = Rule::new("cbd-attachment", Severity::Warning, inc
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for collision in context.collisions().iter().filter(|collision| collision.kind == Kind::Attachment) {
-        collision.report(report).fix(|| drop_flag(collision.node.decl));
+        collision.report(report).fix(|| drop_flag(collision.node));
     }
 }

@@ -9,6 +9,6 @@ pub(super) const RULE: Rule =
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for collision in context.collisions().iter().filter(|collision| collision.kind == Kind::Exclusive) {
-        collision.report(report).fix(|| drop_flag(collision.node.decl));
+        collision.report(report).fix(|| drop_flag(collision.node));
     }
 }

@@ -19,7 +19,7 @@ pub(super) const RULE: Rule = Rule::new("cbd-health-gate", Severity::Hint, inclu
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     let gated: Vec<_> = context.instances.iter().map(|_| OnceCell::new()).collect();
     let colliding = OnceCell::new();
-    for decl in context.module.flagged().iter().map(|&id| context.module.decl(id)).filter(|&decl| !is_switch(decl)) {
+    for decl in context.flagged().filter(|&decl| !is_switch(decl)) {
         let Some((machine, flag)) =
             decl.facts().resource.and_then(|facts| facts.machine()).zip(decl.lifecycle().attr(FLAG))
         else {

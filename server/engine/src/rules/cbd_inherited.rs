@@ -9,7 +9,7 @@ pub(super) const RULE: Rule = Rule::new("cbd-inherited", Severity::Hint, include
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     let mut propagation = Propagation::new(context.instances_of);
-    for decl in context.module.flagged().iter().map(|&id| context.module.decl(id)) {
+    for decl in context.flagged() {
         let walks: Vec<_> = context.nodes(decl).map(|node| node.heirs(false)).collect();
         let heirs = own_blocks(walks.iter().flat_map(|walk| walk.nodes.iter().copied()));
         let Some(flag) = decl.lifecycle().attr(FLAG).filter(|_| !heirs.is_empty()) else { continue };

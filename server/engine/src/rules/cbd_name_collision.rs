@@ -12,7 +12,7 @@ pub(super) const RULE: Rule =
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for collision in context.collisions().iter().filter(|collision| collision.kind == Kind::Name) {
-        collision.report(report).fix(|| rename(&context.tracer, collision.node)).fix(|| drop_flag(collision.node.decl));
+        collision.report(report).fix(|| rename(&context.tracer, collision.node)).fix(|| drop_flag(collision.node));
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a rule is given: one module, and every call of it.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::path::Path;
 
 use super::collision::{self, Collision};
@@ -8,9 +9,9 @@ use crate::analysis::{Given, Tracer, Values, has_twin};
 use crate::finding::Severity;
 use crate::graph::{Instance, Node};
 use crate::model::keys::{Host, Key};
-use crate::model::{Decl, Facts, Fit, Kind, Module, Tool, Trigger};
+use crate::model::{Decl, DeclId, Facts, Fit, Kind, Module, Tool, Trigger};
 use crate::providers::ResourceType;
-use crate::syntax::{Attr, Block, Item};
+use crate::syntax::{Attr, Block, Item, SourceFile};
 
 /// A `lifecycle` block as it is written, directly in a top-level block that may have one.
 #[derive(Clone, Copy)]
@@ -22,6 +23,9 @@ pub(crate) struct Hosted<'a> {
 
 pub(crate) struct Context<'a> {
     pub module: &'a Module,
+    /// The files to report on: all of the module's, or one.
+    pub files: &'a [SourceFile],
+    declared: Range<DeclId>,
     pub tool: Tool,
     /// The module in each of its calls; never empty.
     pub instances: Vec<Instance<'a>>,
@@ -31,8 +35,6 @@ pub(crate) struct Context<'a> {
     pub lifecycles: Vec<Hosted<'a>>,
     /// The resources, data sources and ephemeral resources, in order of declaration.
     pub typed: Vec<(Decl<'a>, Facts<'a>)>,
-    /// The declarations that have a `lifecycle` block.
-    pub with_lifecycle: Vec<Decl<'a>>,
     pub tracer: Tracer,
     collisions: OnceCell<Vec<Collision<'a>>>,
     roots: Vec<&'a Module>,
@@ -41,20 +43,22 @@ pub(crate) struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(
         module: &'a Module,
+        files: Range<usize>,
         instances: Vec<Instance<'a>>,
         instances_of: &'a dyn Fn(&Path) -> Vec<Instance<'a>>,
     ) -> Self {
         let mut roots: Vec<_> = instances.iter().map(|instance| instance.graph.root().module).collect();
         roots.dedup_by(|a, b| std::ptr::eq(*a, *b));
-        let hosts = module.blocks().filter_map(|owner| Some((Host::of(owner.name())?, owner)));
+        let (declared, files) = (module.declared_in(files.clone()), &module.files[files]);
+        let hosts =
+            files.iter().flat_map(SourceFile::blocks).filter_map(|owner| Some((Host::of(owner.name())?, owner)));
         let lifecycles: Vec<_> = hosts
             .flat_map(|(host, owner)| owner.blocks("lifecycle").map(move |block| Hosted { host, owner, block }))
             .collect();
-        let mut with_lifecycle: Vec<_> =
-            lifecycles.iter().filter_map(|hosted| module.declared_by(hosted.owner)).collect();
-        with_lifecycle.sort_by_key(|decl| decl.id);
-        with_lifecycle.dedup();
-        let typed = module.decls().filter(|decl| matches!(decl.kind(), Kind::Resource | Kind::Data | Kind::Ephemeral));
+        let typed = declared
+            .clone()
+            .map(|id| module.decl(id))
+            .filter(|decl| matches!(decl.kind(), Kind::Resource | Kind::Data | Kind::Ephemeral));
         let typed = typed.map(|decl| (decl, decl.facts())).collect();
         Self {
             module,
@@ -63,11 +67,27 @@ impl<'a> Context<'a> {
             instances_of,
             lifecycles,
             typed,
-            with_lifecycle,
+            files,
+            declared,
             tracer: Tracer::default(),
             collisions: OnceCell::new(),
             roots,
         }
+    }
+
+    /// Every top-level block as it is written, before override files are merged.
+    pub fn blocks(&self) -> impl Iterator<Item = Block<'a>> + use<'a> {
+        self.files.iter().flat_map(SourceFile::blocks)
+    }
+
+    /// The declarations that have a `lifecycle` block.
+    pub fn with_lifecycle(&self) -> impl Iterator<Item = Decl<'a>> {
+        self.module.with_lifecycle().filter(|decl| self.declared.contains(&decl.id))
+    }
+
+    /// The resources that write `create_before_destroy = true`.
+    pub fn flagged(&self) -> impl Iterator<Item = Decl<'a>> {
+        self.module.flagged().iter().filter(|id| self.declared.contains(id)).map(|&id| self.module.decl(id))
     }
 
     pub fn opted_in(&self, rule: &str) -> bool {
@@ -153,7 +173,7 @@ impl<'a> Context<'a> {
     pub fn conditions(&self) -> impl Iterator<Item = (Decl<'a>, Block<'a>)> {
         let hosted = self.written("precondition").chain(self.written("postcondition"));
         let hosted = hosted.filter_map(|(hosted, item)| Some((hosted.owner, item.block()?)));
-        let outputs = self.module.blocks().filter(|block| block.name() == "output");
+        let outputs = self.blocks().filter(|block| block.name() == "output");
         let direct = outputs.flat_map(|output| output.blocks("precondition").map(move |block| (output, block)));
         hosted.chain(direct).filter_map(|(owner, block)| Some((self.module.declared_by(owner)?, block)))
     }

@@ -10,7 +10,7 @@ pub(super) const RULE: Rule =
     Rule::new("ignore-changes-ineffective", Severity::Warning, include_str!("ignore_changes_ineffective.md"), check);
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
-    for &decl in &context.with_lifecycle {
+    for decl in context.with_lifecycle() {
         let Some((facts, schema)) = decl.facts().resource.and_then(|facts| Some((facts, facts.schema()?))) else {
             continue;
         };

@@ -26,7 +26,7 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
             }
         }
     }
-    for output in context.module.blocks().filter(|block| block.name() == "output") {
+    for output in context.blocks().filter(|block| block.name() == "output") {
         for block in output.blocks("postcondition") {
             report
                 .at(block.key(), "an output takes only a `precondition`")

@@ -10,7 +10,7 @@ pub(super) const RULE: Rule =
     Rule::new("invalid-lifecycle-block", Severity::Error, include_str!("invalid_lifecycle_block.md"), check);
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
-    for owner in context.module.blocks() {
+    for owner in context.blocks() {
         match Host::of(owner.name()) {
             Some(host) => hosted(context, report, owner, host),
             None if owner.name() == "lifecycle" => {

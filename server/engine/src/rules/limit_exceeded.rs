@@ -5,7 +5,7 @@ use crate::graph::{MAX_CALL_DEPTH, MAX_INSTANCES, Refusal};
 pub(super) const RULE: Rule = Rule::new("limit-exceeded", Severity::Error, include_str!("limit_exceeded.md"), check);
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
-    for file in &context.module.files {
+    for file in context.files {
         for (span, problem) in file.problems().filter(|(_, problem)| problem.is_limit()) {
             report.graded(Severity::Warning, file.locate(span), problem.to_string());
         }

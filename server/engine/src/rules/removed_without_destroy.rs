@@ -15,7 +15,7 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
         Some(Dialect::Terraform) => (Severity::Hint, "Terraform destroys the object", Some(true)),
         None => (Severity::Hint, "Terraform destroys the object, and OpenTofu only forgets it", None),
     };
-    for block in context.module.blocks().filter(|block| block.name() == "removed" && block.is_intact()) {
+    for block in context.blocks().filter(|block| block.name() == "removed" && block.is_intact()) {
         let is_written =
             block.attr("destroy").is_some() || block.blocks("lifecycle").any(|inner| inner.items().next().is_some());
         if is_written {

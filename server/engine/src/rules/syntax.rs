@@ -9,7 +9,7 @@ pub(super) const RULE: Rule = Rule::new("syntax", Severity::Error, include_str!(
 const MAX_PER_FILE: usize = 200;
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
-    for file in &context.module.files {
+    for file in context.files {
         for (span, problem) in file.problems().filter(|(_, problem)| !problem.is_limit()).take(MAX_PER_FILE) {
             let harmless = *problem == Problem::NotUtf8 { only_in_comments: true };
             report.graded(

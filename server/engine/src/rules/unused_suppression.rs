@@ -14,7 +14,7 @@ pub(super) const RULE: Rule =
 
 /// Drops the findings that a comment suppresses, and reports the comments that do nothing.
 pub(super) fn apply(context: &Context<'_>, findings: &mut Vec<Finding>) {
-    for file in &context.module.files {
+    for file in context.files {
         let directives = directives(file);
         if directives.is_empty() {
             continue;

@@ -35,7 +35,16 @@ struct Content {
     json: bool,
     /// The text is not what the file holds, byte for byte.
     lossy: bool,
-    facts: OnceLock<u64>,
+    digests: OnceLock<Digests>,
+}
+
+/// Layout, comments and most values move neither.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Digests {
+    /// Of what the file declares and calls.
+    pub outline: u64,
+    /// Of that, and of all else that the graph depends on.
+    pub facts: u64,
 }
 
 impl SourceFile {
@@ -122,7 +131,11 @@ impl SourceFile {
     pub(crate) fn block_at(&self, offset: u32) -> Option<Block<'_>> {
         let holds = |block: &Block<'_>| block.span().touches(offset);
         if self.is_json() {
-            return self.blocks().find(holds);
+            let ends_before = |item: Item<'_>| item.span().end < offset;
+            let before =
+                |placed: &Placed| placed.chunk.item.as_ref().is_some_and(|raw| ends_before(Item::new(self, 0, raw)));
+            let at = Some(self.content.chunks.partition_point(before)).filter(|&at| at < self.content.chunks.len());
+            return self.item(at?)?.block().filter(holds);
         }
         let after = self.content.chunks.partition_point(|placed| placed.start <= offset as usize);
         self.item(after.checked_sub(1)?)?.block().filter(holds)
@@ -145,17 +158,19 @@ impl SourceFile {
         self.content.chunks.iter().all(sound)
     }
 
-    /// A digest of all that the graph depends on. Layout, comments and most values do not move it.
-    pub(crate) fn facts(&self) -> u64 {
-        *self.content.facts.get_or_init(|| {
-            let mut state = rustc_hash::FxHasher::default();
+    pub(crate) fn digests(&self) -> Digests {
+        *self.content.digests.get_or_init(|| {
+            let [mut outline, mut facts] = [(); 2].map(|()| rustc_hash::FxHasher::default());
             for (number, placed) in self.content.chunks.iter().enumerate() {
                 if let Some(item) = &placed.chunk.item {
-                    number.hash(&mut state);
-                    item.hash_facts(&self.text()[placed.start..], false, &mut state);
+                    let text = &self.text()[placed.start..];
+                    number.hash(&mut outline);
+                    item.hash_outline(text, &mut outline);
+                    item.hash_facts(text, false, &mut facts);
                 }
             }
-            state.finish()
+            outline.finish().hash(&mut facts);
+            Digests { outline: outline.finish(), facts: facts.finish() }
         })
     }
 
@@ -167,7 +182,7 @@ impl SourceFile {
 
 impl Content {
     fn with_chunks(path: Arc<Path>, text: String, chunks: Vec<Placed>, lossy: bool) -> Self {
-        Self { json: is_json(&path), path, text, chunks, lossy, facts: OnceLock::new() }
+        Self { json: is_json(&path), path, text, chunks, lossy, digests: OnceLock::new() }
     }
 
     fn scan(path: Arc<Path>, text: String, previous: &Previous<'_>) -> Self {
@@ -186,8 +201,8 @@ impl Content {
     fn not_utf8(path: Arc<Path>, error: &std::string::FromUtf8Error) -> Self {
         let text = String::from_utf8_lossy(error.as_bytes()).into_owned();
         let count = |text: &str| text.matches(char::REPLACEMENT_CHARACTER).count();
-        let only_in_comments =
-            tokens::comments(&text).map(|span| count(&text[span.range()])).sum::<usize>() == count(&text);
+        let only_in_comments = !is_json(&path)
+            && tokens::comments(&text).map(|span| count(&text[span.range()])).sum::<usize>() == count(&text);
         let first = error.utf8_error().valid_up_to();
         let span = Span::new(first, first + char::REPLACEMENT_CHARACTER.len_utf8());
         let chunk =

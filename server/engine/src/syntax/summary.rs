@@ -129,6 +129,24 @@ impl RawItem {
         }
     }
 
+    /// Feeds `state` what a top-level item adds to its module's index.
+    pub fn hash_outline(&self, text: &str, state: &mut impl Hasher) {
+        let Self::Block(block) = self else { return };
+        let kind = block.name.text.as_str();
+        if matches!(kind, "module" | "terraform" | "provider" | "import") {
+            return self.hash_facts(text, false, state);
+        }
+        (kind, block.labels.len()).hash(state);
+        block.labels.iter().for_each(|label| label.text.hash(state));
+        for (number, name) in block.items.iter().map(|item| item.name().text.as_str()).enumerate() {
+            match name {
+                _ if kind == "locals" => (number, name, matches!(block.items[number], Self::Attr(_))).hash(state),
+                "lifecycle" | "precondition" | "provider" => name.hash(state),
+                _ => {}
+            }
+        }
+    }
+
     /// Feeds `state` all that the graph depends on, and no position. `text` starts where the chunk does.
     pub fn hash_facts(&self, text: &str, every_value: bool, state: &mut impl Hasher) {
         let name = self.name().text.as_str();

@@ -61,15 +61,15 @@ impl Store {
         let dir: Arc<Path> = dir.into();
         let module = module.map(Arc::new);
         let old = self.folders.get(&dir).map(|entry| entry.module.clone());
-        let same_facts = module.as_ref().filter(|new| old.as_ref().is_some_and(|old| new.has_facts_of(old)));
+        let same_outline = module.as_ref().filter(|new| old.as_ref().is_some_and(|old| new.has_outline_of(old)));
         for above in self.above(&dir).into_iter().map(Path::to_owned).collect::<Vec<_>>() {
             if let Some(entry) = self.folders.get_mut(above.as_path())
-                && let (Some(graph), Some(module)) = (entry.graph.take(), same_facts)
+                && let (Some(graph), Some(module)) = (entry.graph.take(), same_outline)
             {
                 entry.graph = Arc::new(graph.with_module(module)).into();
             }
         }
-        let relink = same_facts.is_none();
+        let relink = same_outline.is_none();
         let new_callees = module.as_deref().filter(|_| relink).map(callees).unwrap_or_default();
         match module {
             Some(module) => {

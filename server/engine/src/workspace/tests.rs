@@ -59,7 +59,19 @@ fn the_graph_is_kept_until_a_fact_changes() {
 
 #[test]
 fn any_edits_equal_a_cold_load() {
-    let pieces = ["", "x", "\n", "}", "\"", "# ", "terraform_data.app.id", "false", "\nlifecycle {\n"];
+    let pieces = [
+        "",
+        "x",
+        "\n",
+        "}",
+        "\"",
+        "# ",
+        "terraform_data.app.id",
+        "false",
+        "\nlifecycle {\n",
+        "\nprovider = a\n",
+        "\nlifecycle { create_before_destroy = true }\n",
+    ];
     let files = ["main.tf", "child/main.tf"];
     let answers =
         |workspace: &Workspace| [path(""), path("child")].map(|dir| (workspace.check(&dir), workspace.graph(&dir)));
@@ -116,4 +128,12 @@ fn a_downloaded_module_joins_the_graph_and_is_never_edited() {
     let fix = &workspace.check(&path(""))[0].fixes[0];
     assert_eq!(fix.title, "Propagate create_before_destroy to 1 dependency");
     assert!(fix.edits.iter().all(|edit| *edit.location.path == path("main.tf")));
+}
+
+#[test]
+fn json_has_no_comments_for_stray_bytes_to_hide_in() {
+    let mut workspace = Workspace::default();
+    workspace.set_file(SourceFile::from_bytes(&path("main.tf.json"), b"# \xff\n{}".to_vec()));
+    let messages: Vec<_> = workspace.check(&path("")).into_iter().map(|finding| finding.message).collect();
+    assert_eq!(messages, ["this file is not UTF-8, so it cannot be read; save it as UTF-8"]);
 }

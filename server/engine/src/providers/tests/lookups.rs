@@ -1,4 +1,4 @@
-use crate::providers::facts::{Behaviour, Coverage, Evidence};
+use crate::providers::facts::{Behaviour, Evidence};
 use crate::providers::{Catalog, Forces, Type, provider_versions};
 
 fn forces(name: &str, path: &str) -> Forces {
@@ -38,7 +38,6 @@ fn only_full_coverage_says_never() {
     assert_eq!(forces("aws_iam_role", "name"), Forces::Always);
     assert_eq!(forces("aws_iam_role", "description"), Forces::Never);
     assert_eq!(forces("aws_iam_role", "added_in_a_later_release"), Forces::Unknown);
-    assert_eq!(Catalog::default().resource("aws_resourceexplorer2_index").unwrap().coverage(), Coverage::None);
     assert_eq!(forces("aws_resourceexplorer2_index", "type"), Forces::Unknown);
 }
 

@@ -18,8 +18,11 @@ pub(super) fn judge<'a>(subject: &Subject<'_, 'a>) -> Option<Collision<'a>> {
         .chain([same_ends(subject, row)])
         .chain(row.single_link_arguments.iter().map(|end| single_link(subject, end)));
     gravest(ways.flatten().map(|exposure| {
-        let advice =
-            if subject.writes_flag { "do without the setting" } else { "cut the dependency that carries the setting" };
+        let advice = if subject.node.inherits_flag() {
+            "cut the dependency that carries the setting"
+        } else {
+            "do without the setting"
+        };
         let story = format!("when {}, {outcome}; {advice}", exposure.how);
         subject.collision(Kind::Attachment, exposure.cause.0.clone(), exposure, Severity::Warning, story)
     }))

@@ -106,6 +106,6 @@ pub(in crate::rules) fn check(forecast: &Forecast<'_>, report: &mut Report<'_>, 
             .about(block.decl.address())
             .all_related(step.causes().chain(step.node.into_iter().flat_map(flag_story::places)))
             .fix(|| cbd_name_collision::rename(&tracer, own.filter(|_| kind == Kind::Name)?))
-            .fix(|| drop_flag(own?.decl));
+            .fix(|| drop_flag(own?));
     }
 }

@@ -19,7 +19,7 @@ fn judge_row<'a>(subject: &Subject<'_, 'a>, row: &ExclusiveValue) -> Option<Coll
     let steady: Vec<_> = [&row.argument].into_iter().chain(&row.scope_arguments).collect();
     let exposure = subject.exposure(&steady)?;
     // Nearly every subnet inherits the flag from something, and is hardly ever replaced.
-    let is_common = row.kind == ValueKind::Cidr && !subject.writes_flag;
+    let is_common = row.kind == ValueKind::Cidr && node.inherits_flag();
     let may_be_absent = tracer.written(node, &written).nullable || !written.within.is_empty() || !written.is_whole();
     let held = match row.kind {
         ValueKind::Alias => "alias",

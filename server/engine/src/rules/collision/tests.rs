@@ -168,3 +168,11 @@ fn an_existing_suffix_gets_the_keepers_that_it_lacks() {
     );
     assert!(text.contains("  keepers = {\n    a           = var.a\n    description = var.b\n  }\n"), "{text}");
 }
+
+#[test]
+fn the_flag_is_not_removed_where_it_is_inherited_too() {
+    let rule = flagged("aws_security_group_rule", "cidr_blocks = var.a");
+    let fixes = |text: &str| Project::new(&[INPUTS, text].concat()).finding("cbd-attachment").fixes.len();
+    assert_eq!(fixes(&rule), 1);
+    assert_eq!(fixes(&(rule + &flagged("terraform_data", "input = aws_security_group_rule.x.id"))), 0);
+}

@@ -11,7 +11,7 @@ use crate::model::{Address, Decl};
 use crate::providers::Type;
 use crate::providers::facts::UniqueName;
 use crate::syntax::expr::ExprKind;
-use crate::syntax::{Block, Item, Span};
+use crate::syntax::{Block, Span};
 
 const PROVIDER: &str = "random";
 const REQUIREMENT: &str = "random = {\n\tsource = \"hashicorp/random\"\n}";
@@ -96,7 +96,7 @@ pub(super) fn add_generator<'a>(
 }
 
 fn require_provider<'a>(patch: &mut Patch<'a>, decl: Decl<'a>) -> Option<()> {
-    let settings = || decl.module.blocks().filter(|block| block.name() == "terraform");
+    let settings = || decl.module.settings();
     let requirements: Vec<Block<'a>> = settings().flat_map(|block| block.blocks("required_providers")).collect();
     if requirements.iter().any(|block| block.attr(PROVIDER).is_some()) {
         return decl.module.is_official(PROVIDER).then_some(());
@@ -129,7 +129,8 @@ pub(super) fn complete<'a>(
     let repeats = |decl: Decl<'a>| decl.repetition().attr().map(|attr| (attr.name(), attr.text()));
     let missing: Vec<_> = others(&causes, row).filter(|cause| cause.inputs.escaping(&held).is_some()).collect();
     let arguments = missing.iter().map(|cause| cause.argument.as_ref()).collect::<Option<Vec<_>>>()?;
-    if arguments.is_empty() || repeats(generator) != repeats(decl) || is_read_elsewhere(generator, decl) {
+    // Another reader would be renamed too, and might make a cycle with the new keepers.
+    if arguments.is_empty() || repeats(generator) != repeats(decl) || decl.module.readers(generator.id) > 1 {
         return None;
     }
     match generator.attr(argument) {
@@ -149,22 +150,4 @@ pub(super) fn complete<'a>(
         }
     }
     Some(format!("Add the missing keepers to {}", generator.address()))
-}
-
-/// Another reader would be renamed too, and might make a cycle with the new keepers.
-fn is_read_elsewhere(generator: Decl<'_>, reader: Decl<'_>) -> bool {
-    let mut found = false;
-    for block in generator
-        .module
-        .blocks()
-        .filter(|&block| block.name() != "output" && reader.block().map(Item::Block) != Some(Item::Block(block)))
-    {
-        Item::Block(block).each_reference(&mut |reference| {
-            found |= reference.root == &generator.address().type_name && generator.is_named_by(reference)
-        });
-        if found {
-            break;
-        }
-    }
-    found
 }

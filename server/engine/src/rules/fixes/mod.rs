@@ -6,7 +6,7 @@ pub(crate) mod unique_name;
 
 use crate::edit::Patch;
 use crate::finding::Fix;
-use crate::model::Decl;
+use crate::graph::Node;
 use crate::model::keys::FLAG;
 use crate::syntax::expr::Expr;
 use crate::syntax::{Attr, Item};
@@ -21,8 +21,10 @@ pub(crate) fn remove_entry(list: Attr<'_>, entry: &Expr, effect: &str) -> Option
     Patch::default().remove_lifecycle_entry(list, entry).risky(format!("Remove this entry ({effect})"))
 }
 
-/// For a resource that writes the flag and cannot have two copies.
-pub(crate) fn drop_flag(decl: Decl<'_>) -> Option<Fix> {
-    let flag = decl.lifecycle().attr(FLAG).filter(|_| decl.writes_flag())?;
+/// For a resource that cannot have two copies. It is no fix if the flag would stay, or if a holder needs it.
+pub(crate) fn drop_flag(node: Node<'_>) -> Option<Fix> {
+    let is_needless =
+        node.decl.writes_flag() && !node.inherits_flag() && super::cbd_missing::holders(node).next().is_none();
+    let flag = node.decl.lifecycle().attr(FLAG).filter(|_| is_needless)?;
     remove_key(Item::Attr(flag), "each replacement then has a gap")
 }

@@ -35,7 +35,7 @@ pub(super) fn check<'a>(context: &Context<'a>, report: &mut Report<'_>) {
             }
         }
     }
-    for block in context.module.blocks().filter(|block| matches!(block.name(), "module" | "removed")) {
+    for block in context.blocks().filter(|block| matches!(block.name(), "module" | "removed")) {
         let host = if block.name() == "module" { Host::Module } else { Host::Removed };
         let owner = Owner { block, host, decl: context.module.declared_by(block), has_schema: true };
         let is_suspect = |item: &Item<'_>| match (host, item) {

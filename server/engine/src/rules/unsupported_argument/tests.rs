@@ -78,3 +78,9 @@ fn a_module_takes_a_key_only_as_one_of_its_variables() {
     assert_eq!(Project::new(&format!("{call}variable \"prevent_destroy\" {{}}\n")).marks(), [""; 0]);
     assert_eq!(Project::new(&format!("{call}variable \"other\" {{}}\n")).marks_of(RULE), ["error: prevent_destroy"]);
 }
+
+#[test]
+fn a_block_that_is_never_closed_gets_no_fix() {
+    let text = "resource \"terraform_data\" \"a\" {\n  prevent_destroy = true # é";
+    assert_eq!(Project::new(text).finding(RULE).fixes, []);
+}
