@@ -13,11 +13,7 @@ const shipped = path.join(repository, "editors/neovim");
 async function withPlugin(sandbox) {
   const origin = path.join(sandbox.home, "lifecycle-ls");
   fs.cpSync(shipped, path.join(origin, "editors/neovim"), { recursive: true });
-  const git = (...args) =>
-    run("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", "-C", origin, ...args]);
-  await git("init");
-  await git("add", ".");
-  await git("commit", "--no-gpg-sign", "--message=Plugin");
+  await sandbox.commit(origin);
   return Neovim.start(
     sandbox,
     `vim.pack.add({ 'file://${origin}' }, {

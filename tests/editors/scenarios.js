@@ -63,7 +63,7 @@ export function everyEditor(current) {
     await editor.goTo(sandbox.find("emoji/main.tf", "_destroy"));
     await editor.type("x");
     await until(() => editor.errors(), 1);
-    await editor.codeAction("prevent_destroy`");
+    await editor.codeAction("Change to prevent_destroy");
     await until(() => editor.errors(), 0);
     await editor.saveAll();
     await until(() => sandbox.read("emoji/main.tf"), text("🎉end"));
@@ -92,6 +92,21 @@ export function everyEditor(current) {
     await until(() => editor.inlayHints(), /forces replacement/);
     await editor.goTo(sandbox.find("hover/template.tf", "suffix"));
     await editor.hover(/terraform_data\.template/);
+  });
+
+  scenario("an edit shows what it replaces, and a commit clears the finding", async (editor, sandbox) => {
+    sandbox.addModule("database", "impact");
+    await sandbox.commit("impact");
+    await editor.open("impact/main.tf");
+    await editor.goTo(sandbox.find("impact/main.tf", 'eu"'));
+    await editor.type("x");
+    await until(() => editor.errors(), 1);
+    await until(() => editor.inlayHints(), /replaces random_id\.name, and 1 more/);
+    await editor.hover(/will be replaced/);
+    await editor.saveAll();
+    await until(() => sandbox.read("impact/main.tf"), /xeu/);
+    await sandbox.commit("impact");
+    await until(() => editor.errors(), 0);
   });
 
   scenario("completion offers a lifecycle key", async (editor, sandbox) => {

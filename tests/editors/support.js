@@ -90,6 +90,14 @@ export class Sandbox {
     fs.cpSync(path.join(import.meta.dirname, "modules", module), this.path(folder), { recursive: true });
   }
 
+  /** Commits all of a folder, which becomes a repository if it is none. */
+  async commit(folder) {
+    const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
+    for (const args of [["init"], ["add", "."], ["commit", "--no-gpg-sign", "--message=Save"]]) {
+      await run("git", [...identity, ...args], { cwd: this.path(folder) });
+    }
+  }
+
   /** Where some text starts in the saved file: its line, from 1, and what precedes it there. */
   find(file, text) {
     const content = this.read(file);

@@ -24,7 +24,7 @@ function window(sandbox, prepare) {
   });
   afterEach(async (t) => {
     if (!t.passed) {
-      await editor.screenshot(`failed ${t.name}`.replaceAll(/\W+/g, "-"));
+      await editor.screenshot(`failed ${t.name}`);
     }
   });
   after(async () => {

@@ -80,7 +80,11 @@ export class VsCode {
     const input = this.page.locator(".quick-input-box input");
     await repeat(
       async () => {
-        await this.page.locator(".command-center-center").click();
+        // Once open, the box covers its button.
+        if (!(await input.isVisible())) {
+          await this.page.locator(".command-center-center").click();
+        }
+        await input.fill("");
         await input.fill(entry);
       },
       () => this.text(".quick-input-widget:visible .monaco-list-row.focused"),
@@ -152,7 +156,7 @@ export class VsCode {
     const { keyboard } = this.page;
     const ask = () => keyboard.press("Control+k").then(() => keyboard.press("Control+i"));
     await repeat(ask, () => this.text(".monaco-hover:visible"), expected);
-    await this.screenshot("hover");
+    await this.screenshot(`hover ${expected.source}`);
     await keyboard.press("Escape");
   }
 
@@ -176,7 +180,7 @@ export class VsCode {
   async screenshot(name) {
     const folder = path.join(repository, "target/screenshots");
     fs.mkdirSync(folder, { recursive: true });
-    await this.page.screenshot({ path: path.join(folder, `${name}.png`) });
+    await this.page.screenshot({ path: path.join(folder, `${name.replaceAll(/\W+/g, "-")}.png`) });
   }
 
   async quit() {
