@@ -66,7 +66,8 @@ describe("VS Code, alone", () => {
 
     await editor.command("lifecycle-ls: Restart server");
     await editor.command("lifecycle-ls: Show log");
-    await until(() => editor.text(".output-view .view-line"), /Starting [^]*Starting /);
+    await until(() => editor.log(), /Starting [^]*Starting [^]*\[info\] indexed/);
+    await until(() => editor.text(".output-view .view-line"), /indexed/);
     await until(() => editor.errors(), 1);
     await editor.command("View: Toggle Panel Visibility");
 

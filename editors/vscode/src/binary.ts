@@ -21,8 +21,8 @@ export function chooseBinary(extensionPath: string): Binary {
   return { command: path.join(extensionPath, "bin", name), cwd: extensionPath, bundled: true };
 }
 
-/** What the binary prints for `--version`. Rejects with a short reason when it is not a working server. */
-export async function versionOf({ command, cwd }: Binary): Promise<string> {
+/** Rejects with a short reason when the binary is not a working server. */
+export async function verify({ command, cwd }: Binary): Promise<void> {
   const { stdout } = await promisify(execFile)(command, ["--version"], { cwd, timeout: 30_000 }).catch(
     (error: unknown) => {
       throw new Error(reason(error as ExecFileException), { cause: error });
@@ -31,7 +31,6 @@ export async function versionOf({ command, cwd }: Binary): Promise<string> {
   if (!stdout.startsWith("lifecycle-ls ")) {
     throw new Error("is some other program");
   }
-  return stdout.trim();
 }
 
 function reason(error: ExecFileException): string {

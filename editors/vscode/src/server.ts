@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
-import { type Binary, chooseBinary, versionOf } from "./binary";
+import { type Binary, chooseBinary, verify } from "./binary";
 import { selector } from "./documents";
+import { forwardLog } from "./log";
 
 const SECTION = "lifecycle-ls";
 
@@ -53,7 +54,8 @@ export class Server {
   private async launch(): Promise<lsp.LanguageClient | undefined> {
     const binary = chooseBinary(this.extensionPath);
     try {
-      this.log.info(`Starting ${binary.command}\n${await versionOf(binary)}`);
+      await verify(binary);
+      this.log.info(`Starting ${binary.command}`);
     } catch (error) {
       void this.reportBadBinary(binary, error as Error);
       this.changed.fire();
@@ -71,6 +73,7 @@ export class Server {
     const options: lsp.LanguageClientOptions = {
       documentSelector: selector,
       outputChannel: this.log,
+      stdioOptions: { stdout: forwardLog, stderr: forwardLog },
       initializationOptions: settings,
       middleware: {
         handleDiagnostics: (uri, diagnostics, next) => {

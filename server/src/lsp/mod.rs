@@ -29,7 +29,13 @@ use std::process::ExitCode;
 
 /// Speaks LSP on stdin and stdout until the editor ends it.
 pub(crate) fn serve() -> ExitCode {
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).log_internal_errors(false).init();
+    // Editors put the time on each line themselves.
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .without_time()
+        .with_target(false)
+        .log_internal_errors(false)
+        .init();
     match tokio::runtime::Builder::new_current_thread().enable_time().build() {
         Ok(runtime) => runtime.block_on(front::run()),
         Err(error) => {

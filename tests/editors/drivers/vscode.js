@@ -70,6 +70,12 @@ export class VsCode {
     this.sandbox.write(".vscode/settings.json", JSON.stringify(settings));
   }
 
+  /** All of the extension's log. Its panel holds only the lines that are in view. */
+  log() {
+    const files = fs.globSync(`${this.sandbox.home}/code/logs/**/lifecycle-ls.log`);
+    return files.map((file) => fs.readFileSync(file, "utf8")).join("");
+  }
+
   /** The text of everything that matches, without waiting for it. */
   async text(selector) {
     return (await this.page.locator(selector).allInnerTexts()).join("\n").replaceAll("\u00a0", " ");
