@@ -22,6 +22,8 @@ pub(super) struct GraphParams {
 impl Session {
     pub fn graph(&mut self, params: &GraphParams) -> Option<Value> {
         let path = self.path(&params.text_document.uri)?;
+        // The editor may ask because a file has changed, before it tells the server so.
+        self.look_at_disk();
         let (open, view) = self.view(&path);
         let resources = view.workspace.graph(folder_of(&path));
         let dirs: BTreeSet<_> = resources.iter().map(|resource| folder_of(&resource.location.path)).collect();

@@ -110,4 +110,6 @@ fn the_graph_has_flags_edges_places_and_findings() {
     assert_eq!(image["location"]["uri"], editor.uri("app/image.tf"));
     assert_eq!(web["dependsOn"], json!(["module.app.terraform_data.image"]));
     assert_eq!((&image["findings"], &web["findings"][0]["rule"]), (&json!([]), &json!("cbd-inherited")));
+    editor.disk.write("app/more.tf", CLEAN);
+    assert_eq!(editor.request_for("lifecycle-ls/graph", "main.tf")["resources"].as_array().unwrap().len(), 3);
 }
