@@ -26,7 +26,7 @@ fn propagation_reaches_an_unopened_file_as_it_is_on_disk_now() {
         let mut editor = Editor::start_with(&[("web.tf", WEB), ("image.tf", IMAGE)], capabilities);
         editor.expect("web.tf", &["cbd-inherited"]);
         let saved = |text: &str| format!("# é😀\n\n{text}").replace('\n', "\r\n");
-        editor.disk.write("image.tf", &format!("\u{feff}{}", saved(IMAGE)));
+        editor.disk.write("image.tf", format!("\u{feff}{}", saved(IMAGE)));
         let action = editor.action("web.tf", "create_before_destroy", PROPAGATE);
         editor.apply(action);
         assert_eq!(editor.text("image.tf"), saved(FLAGGED_IMAGE));
@@ -38,7 +38,7 @@ fn propagation_reaches_an_unopened_file_as_it_is_on_disk_now() {
 fn a_file_that_changes_while_the_menu_is_open_is_read_again() {
     let mut editor = Editor::start(&[("web.tf", WEB), ("image.tf", IMAGE)]);
     let action = editor.action("web.tf", "create_before_destroy", PROPAGATE);
-    editor.disk.write("image.tf", &format!("# moved down\n{IMAGE}"));
+    editor.disk.write("image.tf", format!("# moved down\n{IMAGE}"));
     editor.apply(action);
     assert_eq!(editor.text("image.tf"), format!("# moved down\n{FLAGGED_IMAGE}"));
 }

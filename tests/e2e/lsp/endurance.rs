@@ -103,7 +103,7 @@ impl Session {
             3 => self.send_rubbish(name),
             4..=9 => self.question(name),
             10 if open => self.editor.close(name),
-            11 if open => self.editor.disk.write(name, &self.editor.text(name)),
+            11 if open => self.editor.disk.write(name, self.editor.text(name)),
             _ if open => self.edit(name),
             _ if self.editor.disk.path(name).exists() => self.editor.open(name),
             _ => self.editor.open_with(name, ""),
@@ -120,7 +120,7 @@ impl Session {
         match self.rng.u8(..4) {
             0 if path.exists() => fs::remove_file(path).unwrap(),
             1 if path.exists() => {
-                self.editor.disk.write(other, &fs::read_to_string(&path).unwrap());
+                self.editor.disk.write(other, fs::read_to_string(&path).unwrap());
                 fs::rename(path, self.editor.disk.path(other)).unwrap();
             }
             _ => {

@@ -84,7 +84,7 @@ impl<'a> Analysis<'a> {
         let repeated = block.attr("count").or_else(|| block.attr("for_each")).is_some();
         let fits = |key: &Key| {
             let written = block.blocks("lifecycle").any(|lifecycle| is_written(lifecycle, key.name, typing));
-            !written && !(repeated && key.name == "enabled")
+            !(written || (repeated && key.name == "enabled"))
         };
         let keys = host.keys().filter(|&(key, since)| self.tool().may_have(since) && fits(key));
         let complete = |(key, since): (&'static Key, _)| Completion {
