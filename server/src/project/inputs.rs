@@ -12,6 +12,9 @@ use super::source::Kind;
 /// `fileset` gives up after looking at this many names.
 const MAX_NAMES: usize = 20_000;
 
+/// How the stand-in starts that a commit holds for a file in Git LFS.
+const LFS_POINTER: &[u8] = b"version https://git-lfs.";
+
 impl Project {
     /// Nothing where there is no such file.
     pub(crate) fn var_file(&self, path: &Path) -> Option<SourceFile> {
@@ -42,7 +45,9 @@ impl Files for Project {
         match source.kind(path) {
             _ if !self.may_read(path) => Content::Withheld,
             Ok(Kind::File) => match source.read(path, MAX_FILE_BYTES + 1) {
-                Ok((bytes, _)) if bytes.len() <= MAX_FILE_BYTES => Content::Bytes(bytes),
+                Ok((bytes, _)) if bytes.len() <= MAX_FILE_BYTES && !bytes.starts_with(LFS_POINTER) => {
+                    Content::Bytes(bytes)
+                }
                 _ => Content::Withheld,
             },
             Err(error) if error.kind() == ErrorKind::NotFound => Content::Absent,

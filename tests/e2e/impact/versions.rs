@@ -176,3 +176,12 @@ fn naming_the_workspace_settles_what_rests_on_it() {
     sandbox.run("impact --base HEAD --workspace prod").says("1 will be replaced");
     sandbox.run("impact --base HEAD --workspace dev").says("no changes");
 }
+
+#[test]
+fn a_file_that_cannot_be_compared_gets_a_note_and_no_certainty() {
+    let main = resource("a", "filemd5(\"app.zip\")") + &resource("b", "file(\"~/key.pub\")");
+    let sandbox = repository(&[("main.tf", &main), ("app.zip", "version https://git-lfs.github.com/spec/v1\n")]);
+    sandbox.write("app.zip", "content");
+    let run = sandbox.run("impact --base HEAD").says(": 1 may be replaced.");
+    assert!(["app.zip", "~/key.pub"].iter().all(|name| run.stdout.contains(&format!("note: `{name}`"))), "{run:#?}");
+}

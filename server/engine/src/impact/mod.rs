@@ -167,11 +167,13 @@ impl Snapshot<'_> {
     pub fn impact_since(self, before: Snapshot<'_>, root: &Path) -> Impact {
         let Some(graph) = self.workspace.graph_of(root) else { return Impact::default() };
         let old_graph = before.workspace.graph_of(root);
-        let mut old = World::applied(before, old_graph);
         let has_new_inputs = !same_files(self.var_files, before.var_files);
         let mut edits = old_graph.and_then(|old| Edits::between(graph, old, has_new_inputs));
         if let Some((edits, old_graph)) = edits.as_mut().zip(old_graph) {
             let readers = edits.file_readers();
+            // A world of its own: a module that is not on disk can close a loop, and both versions must enter that
+            // at the same place.
+            let mut old = World::applied(before, Some(old_graph));
             old.evaluate(|node| readers.contains(&node.vertex()));
             if old.has_read_other_than(self.files) {
                 edits.add_file_readers();
@@ -186,6 +188,7 @@ impl Snapshot<'_> {
             return Impact { findings: errors, notes, is_broken: true, ..Impact::default() };
         }
         let (spared, old_spared) = edits.map(Edits::spared).unwrap_or_default();
+        let mut old = World::applied(before, old_graph);
         old.evaluate_objects(old_spared);
         let mut new = World::planned(self, graph, &old);
         new.evaluate_objects(spared);

@@ -62,3 +62,23 @@ fn a_huge_count_is_treated_as_unknown() {
         sees_the_change_beside("resource \"terraform_data\" \"a\" {\ncount = 1e9\ntriggers_replace = \"VERSION\"\n}\n");
     assert_eq!(diff.changes()[0], "terraform_data.a may be replaced");
 }
+
+#[test]
+fn many_instances_may_each_wait_for_many_others() {
+    let text = r#"
+resource "terraform_data" "a" {
+  count = 10000
+  input = "VERSION"
+}
+data "local_file" "late" {
+  count      = 10000
+  depends_on = [terraform_data.a]
+}
+resource "terraform_data" "b" {
+  count = 10000
+  input = data.local_file.late[count.index].id
+  lifecycle { replace_triggered_by = [terraform_data.a] }
+}
+"#;
+    assert_eq!(edited(text).changes()[1], "terraform_data.b will be replaced");
+}

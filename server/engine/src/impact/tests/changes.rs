@@ -172,3 +172,17 @@ fn only_opentofu_keeps_the_objects_of_a_call_that_gains_count() {
     assert_eq!(with(Dialect::OpenTofu, "1.11.5"), [""; 0]);
     assert_eq!(Diff::of(&version(""), &version("count = 1")).changes(), ["module.m.terraform_data.a may be destroyed"]);
 }
+
+#[test]
+fn a_loop_through_a_module_that_is_not_on_disk_is_no_change() {
+    let diff = r#"
+ resource "terraform_data" "a" {
+-  triggers_replace=module.m.out
++  triggers_replace = module.m.out
+ }
+ module "m" {
+   source  = "acme/m/aws"
+   profile = terraform_data.a.triggers_replace
+ }"#;
+    assert_eq!(Diff::new(diff).changes(), [""; 0]);
+}

@@ -7,7 +7,7 @@ use crate::eval::{Difference, Value, fingerprint};
 use crate::graph::{Instance, Node, Vertex};
 use crate::impact::explain::{Chain, prefixed};
 use crate::impact::trace::{Read, Source, Trace};
-use crate::model::Kind;
+use crate::model::{DeclId, Kind};
 use crate::syntax::{Item, Reference};
 
 /// The arguments through which data sources read a file, or all the files of a folder.
@@ -17,8 +17,12 @@ const FOLDER_ARGUMENT: &str = "source_dir";
 /// The surest pending change among some resources, and why it comes about.
 type Awaited = (Difference, Vec<Chain>);
 
-/// By the vertex whose dependencies were all searched.
-pub(super) type Cache = FxHashMap<Vertex, Awaited>;
+#[derive(Default)]
+pub(super) struct Cache {
+    /// By the vertex whose dependencies were all searched.
+    behind: FxHashMap<Vertex, Awaited>,
+    blocks: FxHashMap<(FrameId, DeclId), Awaited>,
+}
 
 fn surest(left: Awaited, right: Awaited) -> Awaited {
     if right.0 > left.0 { right } else { left }
@@ -95,17 +99,22 @@ impl<'a> World<'a> {
 
     fn pending_change(&mut self, frame: FrameId, node: Node<'a>) -> Awaited {
         let Some(group) = self.need_group(frame, node) else { return Awaited::default() };
-        self.steps_left = self.steps_left.saturating_sub(group.members.len());
+        self.steps_left = self.steps_left.saturating_sub(1);
+        if let Some(known) = self.awaited.blocks.get(&(frame, node.decl.id)) {
+            return known.clone();
+        }
         let weight = |object: &Object<'_>| object.weigh(object.outcome.create.max(object.outcome.change));
         let objects = group.members.values().map(|&member| &self.objects[member]);
-        match objects.max_by_key(|object| weight(object)).filter(|object| weight(object) >= group.shrinks) {
+        let awaited = match objects.max_by_key(|object| weight(object)).filter(|object| weight(object) >= group.shrinks)
+        {
             Some(object) => (weight(object), self.story(object)),
             None => (group.shrinks, prefixed(format!("`{node}` loses an instance"), node.decl.location(), Vec::new())),
-        }
+        };
+        self.awaited.blocks.entry((frame, node.decl.id)).or_insert(awaited).clone()
     }
 
     fn pending_behind(&mut self, start: Node<'a>) -> Awaited {
-        if let Some(known) = self.awaited.get(&start.vertex()) {
+        if let Some(known) = self.awaited.behind.get(&start.vertex()) {
             return known.clone();
         }
         let (graph, mut awaited) = (start.instance.graph, Awaited::default());
@@ -124,7 +133,7 @@ impl<'a> World<'a> {
             }
         }
         if self.needs.is_empty() {
-            self.awaited.insert(start.vertex(), awaited.clone());
+            self.awaited.behind.insert(start.vertex(), awaited.clone());
         }
         awaited
     }

@@ -75,7 +75,7 @@ impl World<'_> {
         let read = |(_, absolute): &(SmolStr, PathBuf)| result_of(self.snapshot.files, function, absolute);
         let result = self.files.results.entry((function.into(), absolute.clone())).or_insert_with_key(read).clone();
         if result == Some(withheld(function, &absolute)) {
-            self.notes.insert(format!("`{path}` is outside the project or cannot be read, and counts as unchanged."));
+            self.notes.insert(format!("`{path}` is outside the project or cannot be read, so it was not compared."));
         }
         result
     }

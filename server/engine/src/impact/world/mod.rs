@@ -27,6 +27,7 @@ use super::reach::Spared;
 use super::trace::{ObjectId, Trace, TraceId};
 use super::{Snapshot, attributes};
 use crate::eval::{Difference, Pending, Value};
+use crate::finding::Location;
 use crate::graph::{Graph, Instance, Node};
 use crate::model::{DeclId, Kind};
 use crate::providers::ResourceType;
@@ -158,6 +159,8 @@ pub(super) struct World<'a> {
     inputs: variables::Inputs<'a>,
     files: files::Cache,
     awaited: deferral::Cache,
+    /// For each trigger on all the instances of a block, the one that most surely fires it.
+    firings: FxHashMap<(FrameId, Location), Option<(Difference, ObjectId)>>,
     /// These are the same in both versions, and are evaluated only for their readers.
     spared: Rc<Spared>,
 }
@@ -192,6 +195,7 @@ impl<'a> World<'a> {
             inputs: variables::Inputs::read(snapshot.var_files),
             files: files::Cache::default(),
             awaited: deferral::Cache::default(),
+            firings: FxHashMap::default(),
             spared: Rc::default(),
         }
     }

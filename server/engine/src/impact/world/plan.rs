@@ -188,15 +188,17 @@ impl<'a> World<'a> {
                 (Some(_), Some(own)) => Some(own.key.clone()),
                 _ => None,
             };
-            let watched: Vec<ObjectId> = match key.filter(|key| *key != Key::Unknown && group.extent.is_none()) {
-                Some(key) => Vec::from_iter(group.members.get(&key).copied()),
-                None => group.members.values().copied().collect(),
+            let firing = |id: &ObjectId| (fires(&trigger, &self.objects[*id], old), *id);
+            let surest = match key.filter(|key| *key != Key::Unknown && group.extent.is_none()) {
+                Some(key) => group.members.get(&key).map(firing),
+                None => {
+                    let known = self.firings.entry((context.frame, trigger.location()));
+                    *known.or_insert_with(|| group.members.values().map(firing).max())
+                }
             };
-            self.steps_left = self.steps_left.saturating_sub(watched.len());
-            let firings = watched.into_iter().map(|id| (fires(&trigger, &self.objects[id], old), &self.objects[id]));
-            if let Some((difference, target)) = firings.max_by_key(|it| it.0).filter(|it| it.0 != Difference::None) {
+            if let Some((difference, target)) = surest.filter(|it| it.0 != Difference::None) {
                 let message = format!("`replace_triggered_by` names `{}`", trigger.list.text_of(trigger.entry));
-                fired.push((difference, prefixed(message, trigger.location(), self.story(target))));
+                fired.push((difference, prefixed(message, trigger.location(), self.story(&self.objects[target]))));
             }
         }
         fired
