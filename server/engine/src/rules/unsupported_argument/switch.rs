@@ -13,8 +13,8 @@ pub(super) fn explain(decl: Decl<'_>, name: &str) -> Option<String> {
     if takers.is_empty() {
         return None;
     }
-    let shared = |other: &str| other.bytes().zip(facts.name().bytes()).take_while(|(a, b)| a == b).count();
-    takers.sort_by_cached_key(|other| std::cmp::Reverse(shared(other)));
+    let shared = |other: &str| other.split('_').zip(facts.name().split('_')).take_while(|(a, b)| a == b).count();
+    takers.sort_by_cached_key(|other| (std::cmp::Reverse(shared(other)), other.len()));
     let mut message = format!("`{}` has no `{name}`, which is a switch of {}", facts.name(), listed(takers, 3));
     if let Some(row) = facts.immutable().first().filter(|_| is_pointless(decl, name)) {
         message += &match row.degree {
