@@ -28,6 +28,13 @@ impl OpenProject {
         self.comparison.predictions.merge_into(dir, &mut findings);
         findings
     }
+
+    pub fn file_findings(&self, path: &Path) -> Vec<Finding> {
+        let mut findings = self.project.file_findings(path);
+        self.comparison.predictions.merge_into(folder_of(path), &mut findings);
+        findings.retain(|finding| *finding.location.path == *path);
+        findings
+    }
 }
 
 #[derive(Default)]

@@ -1,4 +1,4 @@
-//! What is checked when. An edited module is checked at once; all else waits for a pause in the typing.
+//! What is checked when. An edited file is checked at once; all else waits for a pause in the typing.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
@@ -84,7 +84,7 @@ impl State for Session {
         } else if mem::take(&mut self.schedule.outdated) {
             self.plan();
         } else if let Some((dir, root)) = self.schedule.unchecked.pop_first() {
-            self.check(&root, &dir, &BTreeSet::new());
+            self.check(&root, &dir);
         } else if mem::take(&mut self.schedule.hints_outdated) {
             self.refresh_hints();
         } else {
@@ -109,16 +109,21 @@ impl Session {
         for open in self.projects.iter_mut() {
             edited.iter().for_each(|path| open.project.set_overlay(path, self.documents[path].text.contents()));
         }
-        for dir in edited.iter().map(|path| folder_of(path)).collect::<BTreeSet<_>>() {
-            let root = self.projects.root(dir);
-            self.check(&root, dir, &edited);
-        }
+        edited.iter().for_each(|path| self.check_file(path));
         self.schedule.hints_outdated |= self.documents.len() > 1;
         self.search_for_callers(|known| !known);
     }
 
-    /// Publishes what has changed in one folder, starting with the files in `first`.
-    fn check(&mut self, root: &Path, dir: &Path, first: &BTreeSet<PathBuf>) {
+    fn check_file(&mut self, path: &Path) {
+        let root = self.projects.root(folder_of(path));
+        let open = self.projects.load(&root, folder_of(path), &self.documents);
+        let view = View::new(open.project.workspace(), &self.documents, self.editor.supports);
+        let diagnostics = open.file_findings(path).iter().map(|finding| view.diagnostic(finding)).collect();
+        self.published.show(&self.editor, &self.documents, path, diagnostics);
+    }
+
+    /// Publishes what has changed in one folder.
+    fn check(&mut self, root: &Path, dir: &Path) {
         let open = self.projects.load(root, dir, &self.documents);
         let findings = open.findings(dir);
         let known = self.documents.keys().chain(self.published.paths()).filter(|path| folder_of(path) == dir);
@@ -127,8 +132,7 @@ impl Session {
             files.entry(finding.location.path.to_path_buf()).or_default().push(finding);
         }
         let view = View::new(open.project.workspace(), &self.documents, self.editor.supports);
-        let (urgent, others): (Vec<_>, Vec<_>) = files.iter().partition(|(path, _)| first.contains(*path));
-        for (path, findings) in urgent.into_iter().chain(others) {
+        for (path, findings) in &files {
             let diagnostics = findings.iter().map(|finding| view.diagnostic(finding)).collect();
             self.published.show(&self.editor, &self.documents, path, diagnostics);
         }

@@ -29,6 +29,11 @@ impl Project {
         self.check_folder(self.real_folder(dir)).findings
     }
 
+    /// Those of them that lie in one file, for much less work.
+    pub(crate) fn file_findings(&self, path: &Path) -> Vec<Finding> {
+        self.outcome(folder_of(path), self.workspace.check_file(path)).findings
+    }
+
     /// Checks loaded folders and files. A finding in a file that several modules link to is given once.
     pub(crate) fn check(&self, targets: &[PathBuf], progress: Progress<'_>) -> Outcome {
         let wanted: FxHashSet<&Path> = targets.iter().map(|target| self.real_folder(target)).collect();
@@ -50,7 +55,8 @@ impl Project {
         let mut baseline = Baseline::clone(&self.baseline);
         baseline.modules.retain(|dir, _| self.holds_a_module(dir));
         let modules = self.modules_of(targets);
-        let current: BTreeMap<_, _> = modules.par_iter().map(|&dir| (dir, self.configured(dir))).collect();
+        let current: BTreeMap<_, _> =
+            modules.par_iter().map(|&dir| (dir, self.configured(self.workspace.check(dir)))).collect();
         for (dir, findings) in current {
             let accepted = baseline.modules.entry(dir.to_owned()).or_default();
             accepted.retain_rules(|rule| !self.is_selected(rule));
@@ -74,9 +80,13 @@ impl Project {
     }
 
     fn check_folder(&self, dir: &Path) -> Outcome {
+        self.outcome(dir, self.workspace.check(dir))
+    }
+
+    fn outcome(&self, dir: &Path, findings: Vec<Finding>) -> Outcome {
         let mut unused = self.baseline.modules.get(dir).cloned();
         let mut outcome = Outcome::default();
-        for (mut finding, severity) in self.configured(dir) {
+        for (mut finding, severity) in self.configured(findings) {
             if unused.as_mut().is_some_and(|unused| unused.take(&self.identity(&finding), finding.severity)) {
                 outcome.accepted += 1;
             } else {
@@ -92,9 +102,9 @@ impl Project {
     }
 
     /// The findings that are switched on, each with its configured severity.
-    fn configured(&self, dir: &Path) -> Vec<(Finding, Severity)> {
-        let findings = self.workspace.check(dir).into_iter();
+    fn configured(&self, findings: Vec<Finding>) -> Vec<(Finding, Severity)> {
         findings
+            .into_iter()
             .filter_map(|mut finding| {
                 let severity = self.severity(&finding)?;
                 finding.fixes.retain(|fix| self.may_apply(fix));

@@ -4,7 +4,7 @@ use std::fmt;
 
 use smol_str::SmolStr;
 
-use crate::syntax::{Block, Reference, Step};
+use crate::syntax::{Block, Reference, Step, is_identifier};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Kind {
@@ -58,8 +58,18 @@ impl Address {
         Self::new(kind, "", name)
     }
 
-    /// What a top-level block declares.
+    /// What a top-level block declares. Nothing if no reference could name it, which the real tools refuse.
     pub fn of_block(block: Block<'_>) -> Option<Self> {
+        Self::as_labelled(block).filter(Self::is_valid)
+    }
+
+    pub fn is_valid(&self) -> bool {
+        self.kind == Kind::Provider
+            || (is_identifier(&self.name) && (!self.kind.has_type() || is_identifier(&self.type_name)))
+    }
+
+    /// The same, valid or not.
+    pub fn as_labelled(block: Block<'_>) -> Option<Self> {
         let first = block.label(0)?.clone();
         let kind = match block.name() {
             "resource" => Kind::Resource,

@@ -1,5 +1,6 @@
 use super::{Context, Report, Rule};
 use crate::finding::Severity;
+use crate::model::Address;
 use crate::syntax::expr::ExprKind;
 use crate::syntax::{Problem, Span};
 
@@ -26,10 +27,31 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
             }
         }
     }
+    for block in
+        context.blocks().filter(|&block| Address::as_labelled(block).is_some_and(|address| !address.is_valid()))
+    {
+        report.at(block.header(), "a name starts with a letter or `_`, and holds only letters, digits, `_` and `-`");
+    }
     for attr in context.lifecycles.iter().flat_map(|hosted| hosted.block.attrs()) {
         if !attr.is_broken() && !attr.file.is_json() && attr.expr().kind == ExprKind::Unparsed {
             let message = format!("the value of `{}` was not analysed; its references still count", attr.name());
             report.graded(Severity::Hint, attr.key(), message);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Project;
+
+    #[test]
+    fn a_name_that_no_reference_can_spell_never_reaches_a_fix() {
+        let project = Project::new(
+            "resource \"aws_instance\" \"a+b\" {\n  count = 3\n  lifecycle { create_before_destroy = true }\n}\n\
+             resource \"a_b\" \"é-1\" {\n  lifecycle { replace_triggered_by = [aws_instance.ab] }\n}\n",
+        );
+        let marks = ["error syntax: resource \"aws_instance\" \"a+b\"", "error undeclared-reference: aws_instance.ab"];
+        assert_eq!(project.marks(), marks);
+        assert!(project.findings().iter().all(|finding| finding.fixes.is_empty()));
     }
 }

@@ -81,7 +81,7 @@ fn undeclared(context: &Context<'_>, decl: Decl<'_>, reference: Reference<'_>, i
         .module
         .decls()
         .take(MAX_CANDIDATES)
-        .filter(|other| other.kind() == address.kind && *other != decl)
+        .filter(|other| other.kind() == address.kind && *other != decl && other.address().is_valid())
         .collect();
     let near_name = others
         .iter()

@@ -204,3 +204,8 @@ impl<'a> Cursor<'a> {
         self.fault_at(span, problem)
     }
 }
+
+/// Whether a name can be written in a reference.
+pub(crate) fn is_identifier(name: &str) -> bool {
+    Cursor::new(name, 0).word() == Some(name)
+}

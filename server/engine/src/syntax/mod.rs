@@ -22,6 +22,7 @@ pub(crate) mod tokens;
 mod value;
 mod view;
 
+pub(crate) use cursor::is_identifier;
 pub(crate) use fault::Problem;
 pub use file::{MAX_FILE_BYTES, SourceFile, is_config_file};
 pub(crate) use lower::{parse_expression, parse_template};
