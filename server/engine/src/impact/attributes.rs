@@ -2,7 +2,7 @@
 
 use super::diff::{default_of, is_exact};
 use super::world::Object;
-use crate::eval::{Difference, Fields, Pending, Shape, Value, fingerprint};
+use crate::eval::{Difference, Pending, Shape, Value, fingerprint};
 use crate::model::Kind;
 use crate::providers::{Member, Object as Schema, Type};
 
@@ -116,7 +116,7 @@ fn with_mirror(object: &Object<'_>, value: Value) -> Value {
     else {
         return value;
     };
-    let Ok(mut fields) = value.fields().map(Fields::clone) else { return value };
+    let Ok(mut fields) = value.fields().cloned() else { return value };
     let given = fields.get(input).cloned().unwrap_or(Value::Null);
     let altered = object.outcome.altered.iter().find(|(path, _)| path == input).map_or(Pending::No, |it| it.1.into());
     let pending = match object.renewal() {
