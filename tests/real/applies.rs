@@ -29,6 +29,18 @@ fn written(sandbox: &Sandbox, extension: &str) -> Vec<String> {
         .collect()
 }
 
+fn only_the_fix_leaves_a_file(text: &str, rule: &str, extension: &str, content: &str) {
+    for (tool, is_fixed) in Tool::BOTH.into_iter().flat_map(|tool| [(tool, false), (tool, true)]) {
+        let sandbox = module(text);
+        if is_fixed {
+            fix(&sandbox, rule);
+        }
+        tool.apply(sandbox.root());
+        apply_change(tool, &sandbox).exits(0);
+        assert_eq!(written(&sandbox, extension), Vec::from_iter(is_fixed.then_some(content)));
+    }
+}
+
 #[test]
 fn a_colliding_file_is_lost_before_the_fix_and_kept_after() {
     let text = r#"
@@ -41,15 +53,7 @@ resource "local_file" "hosts" {
   }
 }
 "#;
-    for (tool, is_fixed) in Tool::BOTH.into_iter().flat_map(|tool| [(tool, false), (tool, true)]) {
-        let sandbox = module(text);
-        if is_fixed {
-            fix(&sandbox, "cbd-name-collision");
-        }
-        tool.apply(sandbox.root());
-        apply_change(tool, &sandbox).exits(0);
-        assert_eq!(written(&sandbox, "ini"), Vec::from_iter(is_fixed.then_some("2")));
-    }
+    only_the_fix_leaves_a_file(text, "cbd-name-collision", "ini", "2");
 }
 
 #[test]
@@ -124,13 +128,5 @@ resource "terraform_data" "member" {
   }
 }
 "#;
-    for (tool, is_fixed) in Tool::BOTH.into_iter().flat_map(|tool| [(tool, false), (tool, true)]) {
-        let sandbox = module(text);
-        if is_fixed {
-            fix(&sandbox, "cbd-destroy-provisioner");
-        }
-        tool.apply(sandbox.root());
-        apply_change(tool, &sandbox).exits(0);
-        assert_eq!(written(&sandbox, "log"), Vec::from_iter(is_fixed.then_some("1")));
-    }
+    only_the_fix_leaves_a_file(text, "cbd-destroy-provisioner", "log", "1");
 }

@@ -3,7 +3,6 @@
 //! The part that is asked for is carried down as a path, so `local.pool.size` has only the inputs of that field.
 
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, ToSmolStr};
@@ -19,12 +18,15 @@ const MAX_PATH: usize = 8;
 /// The expressions that one question may visit.
 const MAX_STEPS: usize = 4096;
 
+/// A declaration, and the part of its value.
+type Question = (*const Graph, Vertex, Vec<Key>);
+
 #[derive(Default)]
 pub(crate) struct Tracer {
     pub values: Values,
     /// Only which resources are read matters, and not what changes those.
     pub(super) reads_only: bool,
-    pub(super) known: RefCell<FxHashMap<(*const Graph, Vertex, Vec<Key>), Rc<Inputs>>>,
+    pub(super) known: RefCell<FxHashMap<Question, Inputs>>,
     depth: Cell<usize>,
     steps: Cell<usize>,
 }

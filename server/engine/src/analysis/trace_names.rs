@@ -1,7 +1,5 @@
 //! Follows a name to the inputs behind it: through iterators, locals, module calls, data sources and resources.
 
-use std::rc::Rc;
-
 use smol_str::SmolStr;
 
 use super::inputs::{Inputs, Key, Source, Weight};
@@ -104,12 +102,12 @@ impl Tracer {
     fn remembered(&self, node: Node<'_>, path: &[Key], find: impl FnOnce() -> Inputs) -> Inputs {
         let key = (std::ptr::from_ref(node.instance.graph), node.vertex(), path.to_vec());
         if let Some(known) = self.known.borrow().get(&key) {
-            return Inputs::clone(known);
+            return known.clone();
         }
         // The placeholder ends a cycle.
-        self.known.borrow_mut().insert(key.clone(), Rc::new(Inputs::cut_short()));
+        self.known.borrow_mut().insert(key.clone(), Inputs::cut_short());
         let found = self.bounded(find);
-        self.known.borrow_mut().insert(key, Rc::new(found.clone()));
+        self.known.borrow_mut().insert(key, found.clone());
         found
     }
 

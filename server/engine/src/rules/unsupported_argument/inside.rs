@@ -34,10 +34,11 @@ fn known_key(context: &Context<'_>, report: &mut Report<'_>, hosted: Hosted<'_>,
             format!("`{name}` in {} {}", hosted.host.noun(), context.tool.explain_lack(since))
         }
         Some(_) if key.is_block == item.block().is_some() => return,
-        Some(_) if key.is_block => {
-            return drop(report.at(item.key(), format!("`{name}` is a block; write `{name} {{ … }}`")));
+        Some(_) => {
+            let (form, rest) = if key.is_block { ("a block", "{ … }") } else { ("an argument", "= …") };
+            report.at(item.key(), format!("`{name}` is {form}; write `{name} {rest}`"));
+            return;
         }
-        Some(_) => return drop(report.at(item.key(), format!("`{name}` is an argument; write `{name} = …`"))),
     };
     report.at(item.key(), message).fix(|| remove_key(item, NO_EFFECT));
 }
