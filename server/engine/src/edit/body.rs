@@ -2,7 +2,7 @@
 
 use super::patch::Patch;
 use super::text::{copied, has_comment, indent_at, indented, line_start, next_line};
-use crate::syntax::{Block, Item, Span};
+use crate::syntax::{Block, Item, SourceFile, Span};
 
 /// All that one patch does to the items of one block.
 pub(super) struct Body<'a> {
@@ -87,6 +87,19 @@ impl<'a> Body<'a> {
         indented(code, &[indent_at(self.block.file.text(), self.block.span().start as usize), unit].concat(), unit)
     }
 
+    /// In a damaged block, a new line may end up inside the damage. A trial shows whether it would be an item.
+    fn takes_item_at(&self, at: usize) -> bool {
+        let (file, span) = (self.block.file, self.block.span().range());
+        self.block.is_intact() || {
+            let start = line_start(file.text(), span.start);
+            let trial =
+                [&file.text()[start..at], &self.lay_out("trial {\n\ttrial = 1\n}"), "\n", &file.text()[at..span.end]];
+            let trial = SourceFile::new(file.path(), trial.concat());
+            let grown = |block: Block<'_>| block.is_closed() && block.blocks("trial").any(Block::is_intact);
+            trial.blocks().next().is_some_and(grown)
+        }
+    }
+
     fn extend_lines(&self, patch: &mut Patch<'a>) {
         let (file, braces) = (self.block.file, self.block.braces());
         let text = file.text();
@@ -95,11 +108,13 @@ impl<'a> Body<'a> {
             let after = last.map_or(braces.start, |attr| attr.span().end) as usize;
             let at = next_line(text, after);
             patch.spoilt |= text[after..at].contains("/*") && !text[after..at].contains("*/");
+            patch.spoilt |= !self.takes_item_at(at);
             let gap = if last.is_none() && self.kept().next().is_some() { "\n" } else { "" };
             patch.push(file, Span::at(at), &format!("{}\n{gap}", self.lay_out(&self.arguments.join("\n"))), true);
         }
         if !self.blocks.is_empty() {
             let at = line_start(text, braces.end as usize - 1);
+            patch.spoilt |= !self.takes_item_at(at);
             let after_blank = text[line_start(text, at - 1)..at].trim().is_empty();
             let follows = self.kept().next().is_some() || !self.arguments.is_empty();
             let gap = if follows && !after_blank { "\n" } else { "" };

@@ -85,7 +85,8 @@ impl<'a> Patch<'a> {
     }
 
     fn add_top_level(&mut self, anchor: Block<'a>, at: usize, declared: Option<Address>, code: &str) -> &mut Self {
-        self.spoilt |= anchor.file.is_json();
+        // The new block nearly always names its anchor.
+        self.spoilt |= anchor.file.is_json() || Address::of_block(anchor).is_some_and(|address| !address.is_valid());
         self.declares.extend(declared);
         let code = aligned(&indented(code, "", super::body::indent_unit(anchor)));
         self.push(anchor.file, Span::at(at), &code, false);

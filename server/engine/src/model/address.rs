@@ -58,18 +58,14 @@ impl Address {
         Self::new(kind, "", name)
     }
 
-    /// What a top-level block declares. Nothing if no reference could name it, which the real tools refuse.
-    pub fn of_block(block: Block<'_>) -> Option<Self> {
-        Self::as_labelled(block).filter(Self::is_valid)
-    }
-
+    /// Whether a reference can spell it. The real tools refuse any other.
     pub fn is_valid(&self) -> bool {
         self.kind == Kind::Provider
             || (is_identifier(&self.name) && (!self.kind.has_type() || is_identifier(&self.type_name)))
     }
 
-    /// The same, valid or not.
-    pub fn as_labelled(block: Block<'_>) -> Option<Self> {
+    /// What a top-level block declares.
+    pub fn of_block(block: Block<'_>) -> Option<Self> {
         let first = block.label(0)?.clone();
         let kind = match block.name() {
             "resource" => Kind::Resource,

@@ -27,9 +27,7 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
             }
         }
     }
-    for block in
-        context.blocks().filter(|&block| Address::as_labelled(block).is_some_and(|address| !address.is_valid()))
-    {
+    for block in context.blocks().filter(|&block| Address::of_block(block).is_some_and(|address| !address.is_valid())) {
         report.at(block.header(), "a name starts with a letter or `_`, and holds only letters, digits, `_` and `-`");
     }
     for attr in context.lifecycles.iter().flat_map(|hosted| hosted.block.attrs()) {
@@ -50,7 +48,11 @@ mod tests {
             "resource \"aws_instance\" \"a+b\" {\n  count = 3\n  lifecycle { create_before_destroy = true }\n}\n\
              resource \"a_b\" \"é-1\" {\n  lifecycle { replace_triggered_by = [aws_instance.ab] }\n}\n",
         );
-        let marks = ["error syntax: resource \"aws_instance\" \"a+b\"", "error undeclared-reference: aws_instance.ab"];
+        let marks = [
+            "error syntax: resource \"aws_instance\" \"a+b\"",
+            "hint cbd-health-gate: create_before_destroy = true",
+            "error undeclared-reference: aws_instance.ab",
+        ];
         assert_eq!(project.marks(), marks);
         assert!(project.findings().iter().all(|finding| finding.fixes.is_empty()));
     }

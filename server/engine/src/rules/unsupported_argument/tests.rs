@@ -1,5 +1,5 @@
 use crate::Dialect;
-use crate::testing::Project;
+use crate::testing::{Project, ROOT};
 
 const RULE: &str = "unsupported-argument";
 
@@ -83,4 +83,19 @@ fn a_module_takes_a_key_only_as_one_of_its_variables() {
 fn a_block_that_is_never_closed_gets_no_fix() {
     let text = "resource \"terraform_data\" \"a\" {\n  prevent_destroy = true # é";
     assert_eq!(Project::new(text).finding(RULE).fixes, []);
+}
+
+#[test]
+fn nothing_is_added_where_the_damage_would_swallow_it() {
+    let swallowing = " 0 provisioner \"a\" {\n    b = \"c\" { { d = 1 }\n  }\n}\n";
+    let flagged = "resource \"a_b\" \"d\" {\n  x = a_b.c.id\n  lifecycle {\n    create_before_destroy = true\n  }\n}\n";
+    let project = Project::new(&format!("resource \"a_b\" \"c\" {{\n{swallowing}\n{flagged}"));
+    let has_no_fix =
+        |project: Project| project.workspace().check(ROOT.as_ref()).iter().all(|found| found.fixes.is_empty());
+    assert!(has_no_fix(project));
+    let broken =
+        " a \"b\" \"c\" {d  e = { f = 1 }\n  input = 1\n  lifecycle {\n    create_before_destroy = true\n  }\n";
+    assert!(has_no_fix(resource("a_b", broken)));
+    let contained = Project::new(&format!("resource \"a_b\" \"c\" {{\n  broken = 1 +\n}}\n{flagged}"));
+    assert_eq!(contained.finding("cbd-inherited").fixes.len(), 1);
 }
