@@ -178,7 +178,8 @@ fn nested_block<'a>(
     block: Block<'a>,
     schema: Option<&Object>,
 ) {
-    let Some(content) = block.content() else { return };
+    // A block that is never closed has taken in what follows it.
+    let Some(content) = block.content().filter(|_| block.is_closed()) else { return };
     let in_lifecycle = Item::Block(block).effective_name() == "lifecycle";
     for item in content.items() {
         let name = item.effective_name();
