@@ -1,3 +1,5 @@
+mod bounds;
+
 use super::{Context, Report, Rule, flag_story, set_off};
 use crate::analysis::{Given, Written, same_repetition, written_arguments};
 use crate::edit::Patch;
@@ -60,7 +62,7 @@ fn scalers<'a>(context: &Context<'a>, node: Node<'a>, row: &'a Scaler) -> Vec<Ri
                 return None;
             }
         }
-        if [scaler, node].iter().any(|block| block.decl.block().is_some_and(is_pinned)) {
+        if bounds::leave_no_room(values, scaler, node, &row.attribute) {
             return None;
         }
         let both_exist = [scaler, node].iter().all(|&block| values.exists(block, Given::Defaults) == Some(true));
@@ -75,20 +77,6 @@ fn scalers<'a>(context: &Context<'a>, node: Node<'a>, row: &'a Scaler) -> Vec<Ri
         })
     };
     users.filter_map(rival).collect()
-}
-
-/// Whether the block has lower and upper bounds, and each pair is written alike, so that nothing scales.
-fn is_pinned(block: Block<'_>) -> bool {
-    fn pairs(block: Block<'_>, equal: &mut Vec<bool>) {
-        for (low, rest) in block.attrs().filter_map(|attr| Some((attr, attr.name().strip_prefix("min")?))) {
-            let high = block.attrs().find(|attr| attr.name().strip_prefix("max") == Some(rest));
-            equal.extend(high.map(|high| high.text() == low.text()));
-        }
-        block.items().filter_map(Item::block).for_each(|inner| pairs(inner, equal));
-    }
-    let mut equal = Vec::new();
-    pairs(block, &mut equal);
-    !equal.is_empty() && !equal.contains(&false)
 }
 
 fn switches<'a>(context: &Context<'a>, node: Node<'a>, row: &'a SelfScaling) -> Vec<Rival<'a>> {
@@ -198,9 +186,36 @@ mod tests {
     }
 
     #[test]
-    fn a_scaler_with_equal_bounds_scales_nothing() {
+    fn equal_bounds_scale_nothing_unless_they_differ_from_the_configured_value() {
         let pinned = "table:ReadCapacityUnits\"\n  min_capacity = \"5\"\n  max_capacity = \"5";
         assert_eq!(table("read_capacity = 5", pinned).marks(), [""; 0]);
+        assert_eq!(table("read_capacity = 2", pinned).marks_of(RULE), ["warning: read_capacity = 2"]);
+    }
+
+    #[test]
+    fn the_bounds_of_a_scaler_replace_those_of_what_it_scales() {
+        let schedule = |size: i32| {
+            let rest =
+                format!("autoscaling_group_name = aws_autoscaling_group.g.name\nmin_size = {size}\nmax_size = {size}");
+            format!("resource \"aws_autoscaling_schedule\" \"s\" {{\n{rest}\n}}\n")
+        };
+        let steps = "resource \"aws_ecs_capacity_provider\" \"p\" {\nauto_scaling_group_provider {\n\
+                     auto_scaling_group_arn = aws_autoscaling_group.g.arn\nmanaged_scaling {\nstatus = \"ENABLED\"\n\
+                     minimum_scaling_step_size = 1\nmaximum_scaling_step_size = 1\n}\n}\n}\n";
+        let cases = [
+            (1, &*schedule(0), 1),
+            (1, &schedule(1), 0),
+            (1, &schedule(-1), 0),
+            (5, &schedule(-1), 1),
+            (1, steps, 0),
+            (5, steps, 1),
+        ];
+        for (most, scaler, findings) in cases {
+            let text = format!(
+                "resource \"aws_autoscaling_group\" \"g\" {{\nmin_size = 1\nmax_size = {most}\ndesired_capacity = 1\n}}\n{scaler}"
+            );
+            assert_eq!(Project::new(&text).marks_of(RULE).len(), findings, "{text}");
+        }
     }
 
     #[test]
