@@ -164,6 +164,14 @@ mod tests {
     }
 
     #[test]
+    fn an_address_in_use_is_reported_without_opting_in() {
+        let text = "variable \"v\" {}\nresource \"azurerm_public_ip\" \"p\" {\n  sku = var.v\n}\n\
+                    resource \"azurerm_lb\" \"l\" {\n  frontend_ip_configuration {\n    \
+                    public_ip_address_id = azurerm_public_ip.p.id\n  }\n}\n";
+        assert_eq!(severities(text), ["warning"]);
+    }
+
+    #[test]
     fn the_fix_adds_the_flag_and_a_prefix_that_fits() {
         let fixed =
             Project::new(&[GROUP, &listener("aws_lb_target_group.api.arn", "port = 80")].concat()).fixed("cbd-missing");
