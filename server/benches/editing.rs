@@ -39,8 +39,13 @@ struct Server {
 
 impl Server {
     fn open(root: &Path, file: &Path, text: &str) -> Self {
-        let mut process =
-            Command::new(BINARY).arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut process = Command::new(BINARY)
+            .arg("serve")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let output = BufReader::new(process.stdout.take().unwrap());
         let mut server = Self { process, output, uri: Url::from_file_path(file).unwrap() };
         let setup = json!({ "capabilities": {}, "rootUri": Url::from_file_path(root).unwrap() });

@@ -1,5 +1,6 @@
 //! Applies the configuration and the baseline to what the engine finds.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -39,7 +40,10 @@ impl Project {
         let wanted: FxHashSet<&Path> = targets.iter().map(|target| self.real_folder(target)).collect();
         let is_wanted = |file: &Path| wanted.contains(file) || wanted.contains(folder_of(file));
         let mut all = Outcome::default();
-        for outcome in map_folders(&Vec::from_iter(self.modules_of(targets)), progress, |dir| self.check_folder(dir)) {
+        // The largest go first, so that no core is left alone with one at the end.
+        let mut modules = Vec::from_iter(self.modules_of(targets));
+        modules.sort_by_cached_key(|&dir| Reverse(self.folders.get(dir).map(|contents| contents.bytes())));
+        for outcome in map_folders(&modules, progress, |dir| self.check_folder(dir)) {
             all.findings.extend(outcome.findings.into_iter().filter(|finding| is_wanted(&finding.location.path)));
             all.accepted += outcome.accepted;
             all.outdated += outcome.outdated;
@@ -47,6 +51,7 @@ impl Project {
         if !self.links.is_empty() {
             self.drop_repeats(&mut all.findings);
         }
+        all.findings.sort_by(|a, b| a.location.cmp(&b.location));
         all
     }
 
@@ -137,11 +142,12 @@ impl Project {
 
     /// Keeps one of each finding that was seen through several links, under the file's own name if possible.
     fn drop_repeats(&self, findings: &mut Vec<Finding>) {
-        findings.sort_by_key(|finding| self.links.contains_key(&*finding.location.path));
+        findings.sort_by_cached_key(|Finding { location, .. }| {
+            (self.links.contains_key(&*location.path), location.path.clone())
+        });
         let mut seen = FxHashSet::default();
         findings.retain(|Finding { location, rule, severity, message, .. }| {
             seen.insert((self.target(&location.path).to_owned(), location.span, *rule, *severity, message.clone()))
         });
-        findings.sort_by(|a, b| a.location.cmp(&b.location));
     }
 }

@@ -40,6 +40,12 @@ pub(super) struct Contents {
     pub(super) stamps: Stamps,
 }
 
+impl Contents {
+    pub(super) fn bytes(&self) -> usize {
+        self.folder.files.iter().map(|file| file.text().len()).sum()
+    }
+}
+
 /// A configuration file as it was read.
 pub(super) struct Raw {
     pub(super) bytes: Vec<u8>,

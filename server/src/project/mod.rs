@@ -52,16 +52,18 @@ pub(crate) fn threads() -> rayon::ThreadPoolBuilder {
     rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES)
 }
 
-/// Works on folders in parallel. The results keep their order.
+/// Works on folders in parallel, starting them in the order given. The results keep that order.
 fn map_folders<T: Send>(
     dirs: &[impl AsRef<Path> + Sync],
     progress: Progress<'_>,
     work: impl Fn(&Path) -> T + Sync,
 ) -> Vec<T> {
     let done = AtomicUsize::new(0);
-    // Folders differ greatly in size, so each is a task of its own.
-    let results = dirs.par_iter().with_max_len(1).map(|dir| work(dir.as_ref()));
-    results.inspect(|_| progress(done.fetch_add(1, Ordering::Relaxed) + 1, dirs.len())).collect()
+    let results = dirs.iter().enumerate().par_bridge().map(|(number, dir)| (number, work(dir.as_ref())));
+    let mut results: Vec<_> =
+        results.inspect(|_| progress(done.fetch_add(1, Ordering::Relaxed) + 1, dirs.len())).collect();
+    results.sort_unstable_by_key(|&(number, _)| number);
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
 /// The loaded part of a project. A clone shares all text, so fixes can be tried on one.

@@ -19,7 +19,8 @@ pub(super) trait Row: Sized {
 }
 
 pub(super) fn type_of(line: &str) -> &str {
-    line.split_once('\t').map_or(line, |(name, _)| name)
+    // Every search calls this, and on names this short it is far faster than `split_once`.
+    &line[..line.bytes().position(|byte| byte == b'\t').unwrap_or(line.len())]
 }
 
 impl Table {
