@@ -18,7 +18,7 @@ mod workspace;
 
 pub use edit::apply_edits;
 pub use finding::{Edit, Finding, Fix, Location, Related, Severity};
-pub use impact::{Action, Cause, Change, Content, Effect, Files, Impact, InstanceChange, Snapshot, effects};
+pub use impact::{Action, Cause, Change, Content, Files, Impact, InstanceChange, Snapshot};
 pub use model::{Dialect, Folder, Settings, Version};
 pub use plan::PlanError;
 pub use providers::{Catalog, provider_versions};

@@ -6,6 +6,11 @@ use crate::model::{Address, Decl, Repetition};
 use crate::syntax::expr::Expr;
 use crate::syntax::{Attr, Block, Item, Span};
 
+pub(crate) enum Side {
+    Before,
+    After,
+}
+
 impl<'a> Patch<'a> {
     /// Adds an argument, or with `is_block` a nested block, to the `lifecycle` block of `owner`.
     pub fn add_to_lifecycle(&mut self, owner: Block<'a>, code: &str, is_block: bool) -> &mut Self {
@@ -91,34 +96,21 @@ impl<'a> Patch<'a> {
         if only { self.remove_from_lifecycle(Item::Attr(list)) } else { self.remove_entry(list, entry) }
     }
 
-    /// Puts a resource in front of `decl` that is repeated as given.
+    /// Puts a resource next to `decl` that is repeated as given.
     /// `body` is its other items, each line indented by one tab.
-    pub fn add_companion(
+    pub fn add_resource(
         &mut self,
+        side: Side,
         decl: Decl<'a>,
         address: &Address,
         repetition: Repetition<'a>,
         body: &str,
     ) -> &mut Self {
         let code = self.resource(address, repetition, body);
-        match decl.block() {
-            Some(anchor) => self.add_before(anchor, Some(address.clone()), &code),
-            None => self,
-        }
-    }
-
-    /// The same, after `decl`.
-    pub fn add_follower(
-        &mut self,
-        decl: Decl<'a>,
-        address: &Address,
-        repetition: Repetition<'a>,
-        body: &str,
-    ) -> &mut Self {
-        let code = self.resource(address, repetition, body);
-        match decl.block() {
-            Some(anchor) => self.add_after(anchor, Some(address.clone()), &code),
-            None => self,
+        match (side, decl.block()) {
+            (Side::Before, Some(anchor)) => self.add_before(anchor, Some(address.clone()), &code),
+            (Side::After, Some(anchor)) => self.add_after(anchor, Some(address.clone()), &code),
+            (_, None) => self,
         }
     }
 

@@ -7,6 +7,7 @@ mod list;
 mod patch;
 pub(crate) mod text;
 
+pub(crate) use lifecycle::Side;
 pub(crate) use patch::Patch;
 
 use crate::finding::Edit;

@@ -7,8 +7,7 @@ use crate::finding::Location;
 
 /// What one edit replaces or destroys.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Effect<'a> {
+pub(crate) struct Effect<'a> {
     /// The name of the edited argument, the header of a block, or the empty span where a deleted block was.
     pub location: &'a Location,
     /// Such as "replaces aws_db_instance.main, and 3 more".
@@ -18,7 +17,7 @@ pub struct Effect<'a> {
 }
 
 /// The edits behind the impacts of one or more root modules, in order of position.
-pub fn effects(impacts: &[Impact]) -> Vec<Effect<'_>> {
+pub(crate) fn effects(impacts: &[Impact]) -> Vec<Effect<'_>> {
     let mut edits = BTreeMap::<_, Vec<_>>::new();
     for change in impacts.iter().flat_map(|impact| &impact.changes).filter(|change| change.action.is_destructive()) {
         for (chain, edit) in change.chains.iter().filter_map(|chain| Some((chain, chain.last()?))) {

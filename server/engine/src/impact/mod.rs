@@ -23,7 +23,7 @@ mod world;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-pub use self::effects::{Effect, effects};
+pub(crate) use self::effects::{Effect, effects};
 pub(crate) use self::forecast::{Forecast, Step};
 pub(crate) use self::place::{Key, Place};
 use self::reach::Edits;

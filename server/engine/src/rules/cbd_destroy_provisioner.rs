@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use super::{Context, Report, Rule, flag_story, set_off};
 use crate::edit::text::{copied_with, nested};
-use crate::edit::{Patch, fresh_address};
+use crate::edit::{Patch, Side, fresh_address};
 use crate::finding::{Fix, Severity};
 use crate::model::keys::TERRAFORM_DATA;
 use crate::model::{Decl, Tool};
@@ -69,7 +69,7 @@ pub(super) fn move_provisioners(tool: Tool, decl: Decl<'_>) -> Option<Fix> {
     let input = Some(format!("input = {{\n{}}}", input.concat())).filter(|_| !read.is_empty());
     let parts: Vec<_> = [format!("triggers_replace = {instance}.id")].into_iter().chain(input).chain(blocks).collect();
     let address = fresh_address(decl.module, "terraform_data", &format!("{}_cleanup", decl.address().name));
-    patch.add_follower(decl, &address, decl.repetition(), &nested(&parts.join("\n\n")));
+    patch.add_resource(Side::After, decl, &address, decl.repetition(), &nested(&parts.join("\n\n")));
     patch
         .risky(format!("Move it to a new {address} (it then runs on each replacement, before the new object exists)"))
         .filter(|_| can_move)

@@ -6,7 +6,7 @@ use super::cbd_destroy_provisioner::runs_on_destroy;
 use super::{Context, Report, Rule};
 use crate::analysis::{Given, is_switch};
 use crate::edit::text::nested;
-use crate::edit::{Patch, fresh_address};
+use crate::edit::{Patch, Side, fresh_address};
 use crate::finding::{Fix, Severity};
 use crate::graph::{Instance, Vertex};
 use crate::model::keys::{FLAG, TERRAFORM_DATA};
@@ -82,7 +82,7 @@ fn add_gate(decl: Decl<'_>, machine: &Machine) -> Option<Fix> {
         addresses.unwrap_or_default()
     );
     Patch::default()
-        .add_follower(decl, &gate, Repetition::Single, &nested(&body))
+        .add_resource(Side::After, decl, &gate, Repetition::Single, &nested(&body))
         .risky(format!("Add the gate {gate} (every apply fails until you write its command)"))
 }
 

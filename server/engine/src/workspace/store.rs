@@ -57,31 +57,21 @@ impl Store {
         found
     }
 
-    fn put(&mut self, dir: &Path, module: Option<Module>) {
-        let dir: Arc<Path> = dir.into();
-        let module = module.map(Arc::new);
+    fn put(&mut self, module: Module) {
+        let (dir, module) = (module.dir.clone(), Arc::new(module));
         let old = self.folders.get(&dir).map(|entry| entry.module.clone());
-        let same_outline = module.as_ref().filter(|new| old.as_ref().is_some_and(|old| new.has_outline_of(old)));
+        let same_outline = old.as_ref().is_some_and(|old| module.has_outline_of(old));
         for above in self.above(&dir).into_iter().map(Path::to_owned).collect::<Vec<_>>() {
             if let Some(entry) = self.folders.get_mut(above.as_path())
-                && let (Some(graph), Some(module)) = (entry.graph.take(), same_outline)
+                && let Some(graph) = entry.graph.take().filter(|_| same_outline)
             {
-                entry.graph = Arc::new(graph.with_module(module)).into();
+                entry.graph = Arc::new(graph.with_module(&module)).into();
             }
         }
-        let relink = same_outline.is_none();
-        let new_callees = module.as_deref().filter(|_| relink).map(callees).unwrap_or_default();
-        match module {
-            Some(module) => {
-                self.folders
-                    .entry(dir.clone())
-                    .or_insert(Entry { module: module.clone(), graph: OnceLock::new() })
-                    .module = module.clone();
-            }
-            None => drop(self.folders.remove(&dir)),
-        }
-        if relink {
-            self.relink(&dir, &old.as_deref().map(callees).unwrap_or_default(), &new_callees);
+        let entry = self.folders.entry(dir.clone()).or_insert(Entry { module: module.clone(), graph: OnceLock::new() });
+        entry.module = module.clone();
+        if !same_outline {
+            self.relink(&dir, &old.as_deref().map(callees).unwrap_or_default(), &callees(&module));
         }
     }
 
@@ -104,12 +94,9 @@ impl Store {
 }
 
 impl Workspace {
+    /// Adds or replaces a folder. One without files holds no module.
     pub fn set_folder(&mut self, dir: &Path, folder: Folder) {
-        Arc::make_mut(&mut self.0).put(dir, Some(Module::new(dir.into(), folder)));
-    }
-
-    pub fn remove_folder(&mut self, dir: &Path) {
-        Arc::make_mut(&mut self.0).put(dir, None);
+        Arc::make_mut(&mut self.0).put(Module::new(dir.into(), folder));
     }
 
     /// Adds or replaces a file. Its folder is created, with default settings, if it was not set.
@@ -120,18 +107,7 @@ impl Workspace {
             Some(entry) => entry.module.with_file(file),
             None => Module::new(dir.into(), Folder { files: vec![file], ..Folder::default() }),
         };
-        Arc::make_mut(&mut self.0).put(dir, Some(module));
-    }
-
-    pub fn remove_file(&mut self, path: &Path) {
-        let Some((dir, entry)) = path.parent().and_then(|dir| Some((dir, self.0.folders.get(dir)?))) else { return };
-        let mut folder = entry.module.folder.clone();
-        folder.files.retain(|file| &**file.path() != path);
-        self.set_folder(dir, folder);
-    }
-
-    pub fn has_folder(&self, dir: &Path) -> bool {
-        self.0.folders.contains_key(dir)
+        Arc::make_mut(&mut self.0).put(module);
     }
 
     pub fn file(&self, path: &Path) -> Option<&SourceFile> {

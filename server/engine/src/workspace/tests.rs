@@ -98,8 +98,6 @@ fn any_edits_equal_a_cold_load() {
 fn it_names_the_folders_that_it_lacks() {
     let mut workspace = Project::new(CALLER).workspace();
     assert_eq!((workspace.missing_folders(), workspace.roots(&path("child"))), (vec![], vec![path("")]));
-    workspace.remove_folder(&path("child"));
-    assert_eq!(workspace.missing_folders(), [path("child")]);
     edit(&mut workspace, "main.tf", |text| text.replace("./child", "../other"));
     assert_eq!(workspace.missing_folders(), [Path::new("/other")]);
 }

@@ -1,8 +1,9 @@
 //! What the recorded cases cannot show: cloud providers, unknown inputs, and the causes.
 
 use super::Diff;
+use crate::Dialect;
+use crate::impact::effects;
 use crate::testing::Project;
-use crate::{Dialect, effects};
 
 #[test]
 fn provider_facts_tell_a_replacement_from_an_update() {

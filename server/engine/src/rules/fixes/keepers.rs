@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::unique_name::SUFFIX_LENGTH;
 use crate::analysis::{Cause, Tracer, Written};
 use crate::edit::text::{copied_value, indent_at, indented, line_start, nested};
-use crate::edit::{Patch, fresh_address};
+use crate::edit::{Patch, Side, fresh_address};
 use crate::graph::Node;
 use crate::model::{Address, Decl};
 use crate::providers::Type;
@@ -91,7 +91,7 @@ pub(super) fn add_generator<'a>(
     }
     require_provider(patch, decl)?;
     let address = fresh_address(decl.module, "random_id", &decl.address().name);
-    patch.add_companion(decl, &address, decl.repetition(), &nested(&body));
+    patch.add_resource(Side::Before, decl, &address, decl.repetition(), &nested(&body));
     Some(address)
 }
 

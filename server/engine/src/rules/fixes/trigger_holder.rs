@@ -1,7 +1,7 @@
 //! Puts a value into a new `terraform_data`, which `replace_triggered_by` can name.
 
 use crate::edit::text::copied;
-use crate::edit::{Patch, fresh_address};
+use crate::edit::{Patch, Side, fresh_address};
 use crate::finding::Fix;
 use crate::model::keys::TERRAFORM_DATA;
 use crate::model::{Address, Decl, Kind, Repetition, Tool};
@@ -55,7 +55,7 @@ pub(crate) fn fix<'a>(
     let reference = if entry.span == list.expr().span { format!("[{reference}]") } else { reference };
     let title = format!("Trigger on a new {holder}{}", risk.map(|risk| format!(" ({risk})")).unwrap_or_default());
     Patch::default()
-        .add_companion(decl, &holder, repetition, &format!("\ttriggers_replace = {}", watched.code))
+        .add_resource(Side::Before, decl, &holder, repetition, &format!("\ttriggers_replace = {}", watched.code))
         .replace(list.file, list.locate(entry).span, &reference)
         .fix(risk.is_none(), title)
 }
