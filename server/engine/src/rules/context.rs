@@ -129,6 +129,11 @@ impl<'a> Context<'a> {
         if is_chosen { Severity::Hint } else { Severity::Warning }
     }
 
+    /// For a fault that a plan meets only in an instance of `node`: an error where there surely is one.
+    pub fn instance_severity(&self, node: Node<'_>) -> Severity {
+        if self.values().exists(node, Given::Callers) == Some(true) { Severity::Error } else { Severity::Warning }
+    }
+
     pub(super) fn collisions(&self) -> &[Collision<'a>] {
         self.collisions.get_or_init(|| collision::find(self))
     }

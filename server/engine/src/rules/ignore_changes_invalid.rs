@@ -37,7 +37,7 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
 fn is_path(list: Attr<'_>, entry: &Expr) -> bool {
     let is_written = |access: &Access| match access {
         Access::Index(key) => {
-            matches!(key.kind, ExprKind::String(_) | ExprKind::Number(0.0..) | ExprKind::Bool(_) | ExprKind::Null)
+            matches!(key.kind, ExprKind::String(_) | ExprKind::Number(0.0..) | ExprKind::Bool(_))
         }
         other => other.step().is_some(),
     };
@@ -199,6 +199,7 @@ mod tests {
             ("[(ami)]", "[ami]"),
             ("[ami, count]", "[ami]"),
             ("[ami.x]", "[ami]"),
+            ("[tags[null]]", "[tags]"),
             ("ami", "[ami]"),
             ("([ami])", "[ami]"),
             ("[all]", "all"),

@@ -2,8 +2,9 @@ use super::words::{did_you_mean, listed, suggestion};
 use super::{Context, Report, Rule};
 use crate::analysis::Given;
 use crate::edit::Patch;
-use crate::eval::{Type, Value};
+use crate::eval::Type;
 use crate::finding::{Fix, Severity};
+use crate::graph::Node;
 use crate::model::{Address, Decl, Kind, is_override};
 use crate::syntax::{Attr, Block, Item, Reference, Step};
 
@@ -23,6 +24,8 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
             attr.references().for_each(|reference| own_object(report, decl, block, reference));
             if attr.name() == "condition" {
                 result(context, report, decl, attr);
+            } else {
+                message(context, report, decl, attr);
             }
         }
     }
@@ -94,27 +97,41 @@ fn result<'a>(context: &Context<'a>, report: &mut Report<'_>, decl: Decl<'a>, at
         report.at(place, format!("a condition must refer to something in the configuration{advice}"));
         return;
     }
-    let declared = declared_type(decl, attr);
+    let is_no_bool = declared_type(decl, attr).is_some_and(|ty| !matches!(ty, Type::Bool | Type::String | Type::Any));
     for node in context.nodes(decl) {
         let value = context.values().of(node.instance, attr.expr(), Given::Callers);
-        let is_planned = || context.values().exists(node, Given::Callers) == Some(true);
+        let is_planned = || context.instance_severity(node) == Severity::Error;
         let message = match value.to_bool() {
-            _ if declared.as_ref().is_some_and(|ty| !matches!(ty, Type::Bool | Type::String | Type::Any)) => {
-                "a condition must give `true` or `false`"
-            }
-            Err(_) if !matches!(value, Value::Unknown(_)) && is_planned() => "a condition must give `true` or `false`",
+            _ if is_no_bool => "a condition must give `true` or `false`",
+            Err(_) if !value.is_unknown() && is_planned() => "a condition must give `true` or `false`",
             Ok(false) if is_planned() => {
                 "this condition is false whatever the root module's variables are, so every plan fails"
             }
             _ => continue,
         };
-        let call =
-            node.instance.caller().map(|call| (call.decl.location(), "with the arguments of this call".to_owned()));
-        report.at(place.clone(), message).all_related(call);
+        fails_in(context, report, node, attr, message);
     }
 }
 
-/// The type of the variable, if that is all the condition is.
+fn message<'a>(context: &Context<'a>, report: &mut Report<'_>, decl: Decl<'a>, attr: Attr<'a>) {
+    let is_collection = |ty| !matches!(ty, Type::Bool | Type::Number | Type::String | Type::Any);
+    for node in context.nodes(decl) {
+        let value = context.values().of(node.instance, attr.expr(), Given::Callers);
+        let is_no_text = !value.is_unknown() && value.to_text().is_err();
+        if declared_type(decl, attr).is_some_and(is_collection)
+            || (is_no_text && context.instance_severity(node) == Severity::Error)
+        {
+            fails_in(context, report, node, attr, "`error_message` must give a string, even while the condition holds");
+        }
+    }
+}
+
+fn fails_in(context: &Context<'_>, report: &mut Report<'_>, node: Node<'_>, attr: Attr<'_>, message: &str) {
+    let call = node.instance.caller().map(|call| (call.decl.location(), "with the arguments of this call".to_owned()));
+    report.graded(context.instance_severity(node), attr.file.locate(attr.value_span()), message).all_related(call);
+}
+
+/// The type of the variable, if that is all the value is.
 fn declared_type(decl: Decl<'_>, attr: Attr<'_>) -> Option<Type> {
     let (root, steps) = attr.expr().unwrapped().path()?;
     let (address, []) = Address::of_path(root, &steps)? else { return None };
@@ -149,6 +166,29 @@ mod tests {
             ("", "var.n > 1", 0),
         ] {
             assert_eq!(checked(head, "precondition", &condition(code)).marks_of(RULE).len(), expected, "{code}");
+        }
+    }
+
+    #[test]
+    fn a_wrong_type_is_an_error_only_where_an_instance_is_planned() {
+        for (head, expected) in
+            [("count = 1", "error: var.n"), ("count = 0", "warning: var.n"), ("count = var.n", "warning: var.n")]
+        {
+            assert_eq!(checked(head, "precondition", &condition("var.n")).marks_of(RULE), [expected]);
+        }
+    }
+
+    #[test]
+    fn the_message_must_be_a_string() {
+        for (head, code, expected) in [
+            ("", "[local.zone]", 1),
+            ("", "null", 1),
+            ("count = 0", "null", 0),
+            ("", "var.n", 0),
+            ("", "var.n > 0 ? \"No.\" : null", 0),
+        ] {
+            let body = format!("condition = var.n > 0\n      error_message = {code}");
+            assert_eq!(checked(head, "precondition", &body).marks_of(RULE).len(), expected, "{code}");
         }
     }
 

@@ -1,7 +1,8 @@
 use super::{Context, Report, Rule};
 use crate::analysis::Given;
 use crate::finding::Severity;
-use crate::model::{Decl, Kind};
+use crate::model::{Address, Decl, Kind};
+use crate::syntax::expr::{Expr, ExprKind};
 use crate::syntax::{Attr, Step};
 
 pub(super) const RULE: Rule = Rule::new("invalid-enabled", Severity::Error, include_str!("invalid_enabled.md"), check);
@@ -19,13 +20,15 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
     {
         references(report, decl, attr);
         for node in context.nodes(decl) {
+            let severity = node.instance.caller().map_or(Severity::Error, |call| context.instance_severity(call));
+            secrets(report, severity, decl, attr, attr.expr());
             let is_no_bool = |given| {
                 let value = context.values().of(node.instance, attr.expr(), given);
                 !value.is_unknown() && value.to_bool().is_err()
             };
             let place = attr.file.locate(attr.value_span());
             if is_no_bool(Given::Callers) {
-                report.at(place, "`enabled` must be `true` or `false`; the plan fails on this value");
+                report.graded(severity, place, "`enabled` must be `true` or `false`; the plan fails on this value");
             } else if is_no_bool(Given::Defaults) {
                 report.graded(
                     Severity::Warning,
@@ -57,9 +60,38 @@ fn references(report: &mut Report<'_>, decl: Decl<'_>, attr: Attr<'_>) {
     }
 }
 
+/// Operators pass a variable's secrecy on. A function or a conditional may not, so it is not entered.
+fn secrets(report: &mut Report<'_>, severity: Severity, decl: Decl<'_>, attr: Attr<'_>, expr: &Expr) {
+    if matches!(expr.kind, ExprKind::Parenthesised(_) | ExprKind::Not(_) | ExprKind::Binary(..)) {
+        return expr.each_child(&mut |child| secrets(report, severity, decl, attr, child));
+    }
+    let named = expr.path().and_then(|(root, steps)| decl.module.find(&Address::of_path(root, &steps)?.0));
+    let Some(variable) = named.filter(|named| named.kind() == Kind::Variable) else { return };
+    for (mark, advice) in [("sensitive", "wrap it in `nonsensitive`"), ("ephemeral", "use an ordinary variable")] {
+        if let Some(written) = variable.attr(mark).filter(|written| written.expr().kind == ExprKind::Bool(true)) {
+            let message =
+                format!("the plan would show `enabled`, so it refuses the {mark} `{}`; {advice}", variable.address());
+            report
+                .graded(severity, attr.locate(expr), message)
+                .related(written.location(), format!("it is marked {mark} here"));
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use crate::testing::Project;
+
+    #[test]
+    fn a_module_without_instances_is_not_planned() {
+        for (count, expected) in [(1, "error: 1"), (0, "warning: 1")] {
+            let text = format!(
+                "module \"m\" {{\n  source = \"./m\"\n  count = {count}\n}}\n# file: m/main.tf\n\
+                 resource \"terraform_data\" \"a\" {{\n  lifecycle {{ enabled = 1 }}\n}}\n"
+            );
+            assert_eq!(Project::new(&text).marks_of("invalid-enabled"), [expected]);
+        }
+    }
 
     #[test]
     fn the_value_must_be_a_bool_that_the_plan_knows() {
@@ -67,12 +99,15 @@ mod tests {
             ("\"true\"", ""),
             ("terraform_data.b.input == 1", ""),
             ("1", "error: 1"),
+            ("!(var.secret == \"\")", "error: var.secret"),
+            ("nonsensitive(var.secret != \"\")", ""),
             ("var.unset", "warning: var.unset"),
             ("terraform_data.a.input", "error: terraform_data.a.input"),
             ("terraform_data.b.id != \"\"", "warning: terraform_data.b.id"),
         ] {
             let text = format!(
-                "variable \"unset\" {{ default = null }}\nresource \"terraform_data\" \"b\" {{ input = 1 }}\n\
+                "variable \"secret\" {{ sensitive = true }}\n\
+                 variable \"unset\" {{ default = null }}\nresource \"terraform_data\" \"b\" {{ input = 1 }}\n\
                  resource \"terraform_data\" \"a\" {{\n  lifecycle {{ enabled = {value} }}\n}}\n"
             );
             assert_eq!(Project::new(&text).marks_of("invalid-enabled").concat(), expected);
