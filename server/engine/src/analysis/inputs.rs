@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use crate::graph::Vertex;
+use crate::graph::{Node, Vertex};
 use crate::model::{Address, Kind};
 
 /// An expression with more inputs than this is not judged.
@@ -37,6 +37,8 @@ pub(crate) struct Input {
     pub(super) source: Source,
     pub(super) path: Vec<Key>,
     pub weight: Weight,
+    /// The variable or call by which a source in another module enters this one. A message names that instead.
+    entrance: Option<Address>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -67,17 +69,17 @@ impl Input {
 
 impl std::fmt::Display for Input {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match &self.source {
-            Source::Named(_, address) => address.fmt(f),
-            Source::File(path) => write!(f, "file({path})"),
-            Source::EveryRun(function) => write!(f, "{function}()"),
+        match (&self.source, &self.entrance) {
+            (Source::EveryRun(function), _) => write!(f, "{function}()"),
+            (_, Some(address)) | (Source::Named(_, address), None) => address.fmt(f),
+            (Source::File(path), None) => write!(f, "file({path})"),
         }
     }
 }
 
 impl Inputs {
     pub(super) fn one(source: Source, path: &[Key], weight: Weight) -> Self {
-        Self { all: vec![Input { source, path: path.to_vec(), weight }], ..Self::default() }
+        Self { all: vec![Input { source, path: path.to_vec(), weight, entrance: None }], ..Self::default() }
     }
 
     pub(super) fn cut_short() -> Self {
@@ -113,6 +115,15 @@ impl Inputs {
         self.reads.iter_mut().for_each(|(_, sure)| *sure &= weight == Weight::Sure);
         self.unsettled =
             self.unsettled.map(|(source, own)| (source, own.min(weight))).filter(|_| weight > Weight::Latent);
+        self
+    }
+
+    /// As seen from the module in which this variable or call takes them in.
+    pub(super) fn entering_by(mut self, node: Node<'_>) -> Self {
+        for input in &mut self.all {
+            let is_own = matches!(input.source, Source::Named(at, _) if at == node.instance.id);
+            input.entrance = (!is_own).then(|| node.decl.address().clone());
+        }
         self
     }
 

@@ -92,7 +92,7 @@ impl Tracer {
                 node.decl.value().map(|value| self.attr(node, value, path)).unwrap_or_default()
             }
             Kind::Variable => self.variable(node, path),
-            Kind::Call => self.outputs(node, in_instance(node, path)),
+            Kind::Call => self.outputs(node, in_instance(node, path)).entering_by(node),
             Kind::Resource => self.resource(node, in_instance(node, path)),
             Kind::Data | Kind::Ephemeral => self.data_source(node, in_instance(node, path)),
             Kind::Action | Kind::Provider => Inputs::default(),
@@ -115,7 +115,7 @@ impl Tracer {
     fn variable(&self, node: Node<'_>, path: &[Key]) -> Inputs {
         let own = named(node, path, Weight::Sure);
         let Some((call, (_, argument))) = node.instance.caller().zip(node.argument()) else { return own };
-        let passed = self.attr(call, argument, path);
+        let passed = self.attr(call, argument, path).entering_by(node);
         if passed.is_literal() { own.with(&passed) } else { passed }
     }
 

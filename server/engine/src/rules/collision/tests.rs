@@ -46,6 +46,21 @@ fn a_name_must_cover_what_replaces_the_resource() {
 }
 
 #[test]
+fn a_message_names_the_input_as_its_own_module_does() {
+    let group = |family| flagged("aws_db_parameter_group", &format!("name = \"x\"; family = {family}"));
+    let child = "# file: m/main.tf\nvariable \"inner\" {}\noutput \"out\" { value = var.inner }\n";
+    for (argument, outside, inside, expected) in [
+        ("var.a", String::new(), group("var.inner"), "a change of `var.inner`"),
+        ("var.a", group("module.m.out"), String::new(), "a change of `var.a`"),
+        ("1", group("module.m.out"), String::new(), "a change of `module.m`"),
+    ] {
+        let call = format!("module \"m\" {{\n  source = \"./m\"\n  inner  = {argument}\n}}\n");
+        let findings = Project::new(&[INPUTS, &call, &outside, child, &inside].concat()).findings();
+        assert!(findings[0].message.contains(expected), "{findings:?}");
+    }
+}
+
+#[test]
 fn a_callers_literal_stays_an_input_and_its_expression_is_followed() {
     let child =
         format!("# file: m/main.tf\n{INPUTS}{}", flagged("aws_db_parameter_group", "name = var.a; family = var.b"));
