@@ -157,7 +157,7 @@ resource "google_compute_instance" "x" {
   allow_stopping_for_update = true
 
   dynamic "boot_disk" {
-    for_each = var.a
+    for_each = (var.a)
     content {
       device_name = boot_disk.value.name
     }
@@ -170,7 +170,7 @@ resource "google_compute_instance" "x" {
 }
 "#,
     );
-    assert!(text.contains("in var.a : { key = key, value = value }] : boot_disk.value.name])\n"), "{text}");
+    assert!(text.contains("in(var.a) : { key = key, value = value }] : boot_disk.value.name])\n"), "{text}");
     assert!(text.contains("    replace_triggered_by = [terraform_data.t]\n"), "{text}");
 }
 

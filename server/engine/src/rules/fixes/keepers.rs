@@ -58,8 +58,11 @@ fn value(decl: Decl<'_>, written: &Written<'_>) -> String {
     for block in written.within.iter().rev() {
         let (iterator, collection) = (block.iterator().unwrap_or_default(), block.attr("for_each"));
         let collection = collection.map(|attr| copied_value(attr, 0)).unwrap_or_default();
-        code =
-            format!("[for {iterator} in [for key, value in {collection} : {{ key = key, value = value }}] : {code}]");
+        // `terraform fmt` takes `in (` for a call.
+        let gap = if collection.starts_with('(') { "" } else { " " };
+        code = format!(
+            "[for {iterator} in [for key, value in{gap}{collection} : {{ key = key, value = value }}] : {code}]"
+        );
     }
     if member.is_some_and(|member| member.sensitive) {
         format!("sha256(jsonencode({code}))")
