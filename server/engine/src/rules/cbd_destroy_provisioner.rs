@@ -4,6 +4,7 @@ use super::{Context, Report, Rule, flag_story, set_off};
 use crate::edit::text::{copied_with, nested};
 use crate::edit::{Patch, Side, fresh_address};
 use crate::finding::{Fix, Severity};
+use crate::graph::Node;
 use crate::model::keys::TERRAFORM_DATA;
 use crate::model::{Decl, Tool};
 use crate::syntax::{Block, Item, Step};
@@ -15,18 +16,31 @@ pub(super) const RULE: Rule =
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for decl in context.provisioned() {
         for provisioner in decl.nested("provisioner").filter(|&block| runs_on_destroy(block)) {
+            let can_move = !context.nodes(decl).any(is_flagged_with_its_module);
             for node in context.nodes(decl).filter(|node| node.flag().holds()) {
                 let message = format!(
-                    "{}, so a replacement skips this destroy-time provisioner without a message; move it to a \
-                     `terraform_data` that is replaced with the resource",
-                    flag_story::sentence(node)
+                    "{}, so a replacement skips this destroy-time provisioner without a message; {}",
+                    flag_story::sentence(node),
+                    advice(node),
                 );
                 report
                     .graded(context.hazard_severity(node), provisioner.header(), message)
                     .all_related(flag_story::places(node))
-                    .fix(|| move_provisioners(context.tool, decl));
+                    .fix(|| move_provisioners(context.tool, decl).filter(|_| can_move));
             }
         }
+    }
+}
+
+/// Something with the flag depends on the whole module, so a new resource there would inherit it too.
+pub(super) fn is_flagged_with_its_module(node: Node<'_>) -> bool {
+    node.instance.caller().is_some_and(|call| call.flag().holds())
+}
+
+pub(super) fn advice(node: Node<'_>) -> &'static str {
+    match is_flagged_with_its_module(node) {
+        true => "all of the module inherits the setting, so depend on its outputs instead, or move the provisioner out",
+        false => "move the provisioner to a `terraform_data` that is replaced with the resource",
     }
 }
 
@@ -78,6 +92,20 @@ pub(super) fn move_provisioners(tool: Tool, decl: Decl<'_>) -> Option<Fix> {
 #[cfg(test)]
 mod tests {
     use crate::testing::Project;
+
+    #[test]
+    fn it_is_not_moved_within_a_module_that_inherits_as_a_whole() {
+        for (dependency, fixes) in [("module.m", 0), ("module.m.id", 1)] {
+            let project = Project::new(&format!(
+                "module \"m\" {{\n  source = \"./m\"\n}}\nresource \"terraform_data\" \"user\" {{\n  input = {dependency}\n  \
+                 lifecycle {{ create_before_destroy = true }}\n}}\n# file: m/main.tf\n\
+                 output \"id\" {{ value = terraform_data.a.id }}\nresource \"terraform_data\" \"a\" {{\n  \
+                 provisioner \"local-exec\" {{\n    when = destroy\n  }}\n}}\n"
+            ));
+            let found = project.findings().into_iter().find(|finding| finding.rule == "cbd-destroy-provisioner");
+            assert_eq!(found.unwrap().fixes.len(), fixes, "{dependency}");
+        }
+    }
 
     #[test]
     fn the_provisioner_moves_with_its_connection_and_what_it_reads() {

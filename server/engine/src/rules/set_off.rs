@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::cbd_destroy_provisioner::{move_provisioners, runs_on_destroy};
+use super::cbd_destroy_provisioner::{advice, is_flagged_with_its_module, move_provisioners, runs_on_destroy};
 use super::cbd_missing::{add_flag, holders};
 use super::change::{harm, own_block};
 use super::update_needs_stop::allow_stopping;
@@ -124,17 +124,19 @@ pub(super) fn cbd_destroy_provisioner(forecast: &Forecast<'_>, report: &mut Repo
         for provisioner in node.decl.nested("provisioner").filter(|&block| runs_on_destroy(block)) {
             let (severity, will) = harm(forecast, step.is_certain, false);
             let message = format!(
-                "`{}` {}, creating first, so the apply {will} skip its destroy-time provisioner without a message; move \
-                 that to a `terraform_data` that is replaced with the resource",
+                "`{}` {}, creating first, so the apply {will} skip its destroy-time provisioner without a message; {}",
                 step.place,
-                step.verb()
+                step.verb(),
+                advice(node),
             );
             let tool = node.instance.module.tool_under(&[forecast.root.module]);
             report
                 .graded(severity, if block == node { provisioner.header() } else { block.decl.location() }, message)
                 .about(block.decl.address())
                 .all_related(step.causes().chain(flag_story::places(node)))
-                .fix(|| move_provisioners(tool, node.decl).filter(|_| block == node));
+                .fix(|| {
+                    move_provisioners(tool, node.decl).filter(|_| block == node && !is_flagged_with_its_module(node))
+                });
         }
     }
 }
