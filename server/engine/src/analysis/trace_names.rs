@@ -38,6 +38,9 @@ impl Tracer {
                 Names::Loop(over) if over.key.as_ref() == Some(root) => {
                     return self.map_keys(binding.site, binding.collection).indirect();
                 }
+                Names::Iterator(name) if name == root && first_name(path) == Some("key") => {
+                    return self.map_keys(binding.site, binding.collection).indirect();
+                }
                 Names::Iterator(name) if name == root => return element(path.get(1..).unwrap_or_default()),
                 _ => {}
             }

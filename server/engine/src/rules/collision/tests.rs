@@ -175,6 +175,22 @@ resource "google_compute_instance" "x" {
 }
 
 #[test]
+fn a_keeper_covers_an_argument_that_is_found_by_the_key_of_a_dynamic_block() {
+    let disk = "dynamic \"boot_disk\" {; for_each = var.a.disks; content {; device_name = var.b[boot_disk.key]; }; }";
+    let text = fixed(&flagged("google_compute_instance", &format!("name = \"web\"; {disk}")));
+    assert_eq!(text.matches("var.b[boot_disk.key]").count(), 2, "{text}");
+    assert!(text.contains("create_before_destroy"), "{text}");
+}
+
+#[test]
+fn a_keeper_is_not_written_twice() {
+    let suffix = "resource \"random_id\" \"s\" {\n  keepers = {\n    family = var.b\n  }\n  \
+                  lifecycle { ignore_changes = [keepers] }\n}\n";
+    let group = flagged("aws_db_parameter_group", "name = random_id.s.hex; family = var.b");
+    assert_eq!(fixed(&[suffix, &group].concat()).matches("family = var.b").count(), 2);
+}
+
+#[test]
 fn an_existing_suffix_gets_the_keepers_that_it_lacks() {
     let pet = "resource \"random_pet\" \"p\" {\n  keepers = {\n    a = var.a\n  }\n}\n";
     let text = fixed(

@@ -116,6 +116,28 @@ fn require_provider<'a>(patch: &mut Patch<'a>, decl: Decl<'a>) -> Option<()> {
     Some(())
 }
 
+/// Whether the name already has a suffix that keeps every argument which escapes it all the same, as when the
+/// keepers are ignored. A fix would then only repeat itself.
+pub(super) fn are_all_kept<'a>(tracer: &Tracer, node: Node<'a>, row: &UniqueName, name: &Written<'a>) -> bool {
+    let (causes, held) = (tracer.causes(node), tracer.written(node, name));
+    let letters = |code: &str| code.replace(char::is_whitespace, "");
+    let mut kept = FxHashSet::default();
+    for keepers in generators(node.decl, name).filter_map(|(generator, argument)| generator.attr(argument)) {
+        keepers.expr().each_child(&mut |part| kept.extend([letters(keepers.text_of(part))]));
+    }
+    let is_kept = |written: &Written<'_>| kept.contains(&letters(&value(node.decl, written)));
+    let mut missing = others(&causes, row).filter(|cause| cause.inputs.escaping(&held).is_some()).peekable();
+    missing.peek().is_some() && missing.all(|cause| cause.argument.as_ref().is_some_and(is_kept))
+}
+
+/// The sources of a random suffix that a name reads, each with the name of its `keepers`.
+fn generators<'a>(decl: Decl<'a>, name: &Written<'a>) -> impl Iterator<Item = (Decl<'a>, &'a String)> {
+    name.attr.references().filter_map(move |reference| {
+        let generator = decl.module.resolve(reference)?.0;
+        Some((generator, &generator.facts().resource?.suffix_generator()?.keepers_argument))
+    })
+}
+
 /// Adds what is missing to the keepers of a random suffix that the name already has, if only this resource reads it.
 pub(super) fn complete<'a>(
     patch: &mut Patch<'a>,
@@ -125,10 +147,7 @@ pub(super) fn complete<'a>(
     name: &Written<'a>,
 ) -> Option<String> {
     let (decl, causes, held) = (node.decl, tracer.causes(node), tracer.written(node, name));
-    let (generator, argument) = name.attr.references().find_map(|reference| {
-        let generator = decl.module.resolve(reference)?.0;
-        Some((generator, &generator.facts().resource?.suffix_generator()?.keepers_argument))
-    })?;
+    let (generator, argument) = generators(decl, name).next()?;
     let repeats = |decl: Decl<'a>| decl.repetition().attr().map(|attr| (attr.name(), attr.text()));
     let missing: Vec<_> = others(&causes, row).filter(|cause| cause.inputs.escaping(&held).is_some()).collect();
     let arguments = missing.iter().map(|cause| cause.argument.as_ref()).collect::<Option<Vec<_>>>()?;

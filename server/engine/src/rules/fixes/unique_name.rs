@@ -24,6 +24,9 @@ pub(crate) fn generate<'a>(patch: &mut Patch<'a>, tracer: &Tracer, node: Node<'a
     if name.attr.file.is_json() || name.attr.is_broken() || name.attr.text().starts_with("<<") {
         return None;
     }
+    if keepers::are_all_kept(tracer, node, row, &written) {
+        return None;
+    }
     if let Some(title) = keepers::complete(patch, tracer, node, row, &written) {
         return Some(title);
     }
