@@ -56,6 +56,7 @@ fn write(dir: &Path, name: &str, text: &str) {
 
 /// Root modules of 20 files each, which all call one shared module.
 pub fn workspace(dir: &Path, roots: usize) -> PathBuf {
+    // The shortest name keeps this from being the largest file, which is the one typed in.
     write(&dir.join("shared"), "main.tf", &service("s"));
     for root in (0..roots).map(|number| dir.join(format!("root{number}"))) {
         write(&root, "main.tf", "module \"shared\" {\n  source = \"../shared\"\n}\n");

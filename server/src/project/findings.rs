@@ -48,10 +48,10 @@ impl Project {
             all.accepted += outcome.accepted;
             all.outdated += outcome.outdated;
         }
+        all.findings.sort_by(|a, b| a.location.cmp(&b.location));
         if !self.links.is_empty() {
             self.drop_repeats(&mut all.findings);
         }
-        all.findings.sort_by(|a, b| a.location.cmp(&b.location));
         all
     }
 
@@ -142,12 +142,11 @@ impl Project {
 
     /// Keeps one of each finding that was seen through several links, under the file's own name if possible.
     fn drop_repeats(&self, findings: &mut Vec<Finding>) {
-        findings.sort_by_cached_key(|Finding { location, .. }| {
-            (self.links.contains_key(&*location.path), location.path.clone())
-        });
+        findings.sort_by_key(|finding| self.links.contains_key(&*finding.location.path));
         let mut seen = FxHashSet::default();
         findings.retain(|Finding { location, rule, severity, message, .. }| {
             seen.insert((self.target(&location.path).to_owned(), location.span, *rule, *severity, message.clone()))
         });
+        findings.sort_by(|a, b| a.location.cmp(&b.location));
     }
 }

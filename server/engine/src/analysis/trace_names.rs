@@ -33,14 +33,11 @@ impl Tracer {
     pub(super) fn name<'a>(&self, site: Site<'_, 'a>, root: &SmolStr, path: &[Key]) -> Inputs {
         for binding in std::iter::successors(site.bound, |binding| binding.site.bound) {
             let element = |path: &[Key]| self.expr(binding.site, binding.collection, &prefixed(None, path));
+            let keys = || self.map_keys(binding.site, binding.collection).indirect();
             match binding.names {
                 Names::Loop(over) if over.value == *root => return element(path),
-                Names::Loop(over) if over.key.as_ref() == Some(root) => {
-                    return self.map_keys(binding.site, binding.collection).indirect();
-                }
-                Names::Iterator(name) if name == root && first_name(path) == Some("key") => {
-                    return self.map_keys(binding.site, binding.collection).indirect();
-                }
+                Names::Loop(over) if over.key.as_ref() == Some(root) => return keys(),
+                Names::Iterator(name) if name == root && first_name(path) == Some("key") => return keys(),
                 Names::Iterator(name) if name == root => return element(path.get(1..).unwrap_or_default()),
                 _ => {}
             }

@@ -106,17 +106,18 @@ impl<'a> Patch<'a> {
         repetition: Repetition<'a>,
         body: &str,
     ) -> &mut Self {
-        let code = self.resource(address, repetition, body);
+        self.spoilt |= repetition.attr().is_some_and(|attr| attr.file.is_json() || attr.is_broken());
+        let repeat = repetition.attr().map(|attr| format!("\t{} = {}\n\n", attr.name(), copied_value(attr, 1)));
+        let code = format!(
+            "resource \"{}\" \"{}\" {{\n{}{body}\n}}",
+            address.type_name,
+            address.name,
+            repeat.unwrap_or_default()
+        );
         match (side, decl.block()) {
             (Side::Before, Some(anchor)) => self.add_before(anchor, Some(address.clone()), &code),
             (Side::After, Some(anchor)) => self.add_after(anchor, Some(address.clone()), &code),
             (_, None) => self,
         }
-    }
-
-    fn resource(&mut self, address: &Address, repetition: Repetition<'a>, body: &str) -> String {
-        self.spoilt |= repetition.attr().is_some_and(|attr| attr.file.is_json() || attr.is_broken());
-        let repeat = repetition.attr().map(|attr| format!("\t{} = {}\n\n", attr.name(), copied_value(attr, 1)));
-        format!("resource \"{}\" \"{}\" {{\n{}{body}\n}}", address.type_name, address.name, repeat.unwrap_or_default())
     }
 }

@@ -114,13 +114,12 @@ fn result<'a>(context: &Context<'a>, report: &mut Report<'_>, decl: Decl<'a>, at
 }
 
 fn message<'a>(context: &Context<'a>, report: &mut Report<'_>, decl: Decl<'a>, attr: Attr<'a>) {
-    let is_collection = |ty| !matches!(ty, Type::Bool | Type::Number | Type::String | Type::Any);
+    let is_collection =
+        declared_type(decl, attr).is_some_and(|ty| !matches!(ty, Type::Bool | Type::Number | Type::String | Type::Any));
     for node in context.nodes(decl) {
         let value = context.values().of(node.instance, attr.expr(), Given::Callers);
         let is_no_text = !value.is_unknown() && value.to_text().is_err();
-        if declared_type(decl, attr).is_some_and(is_collection)
-            || (is_no_text && context.instance_severity(node) == Severity::Error)
-        {
+        if is_collection || (is_no_text && context.instance_severity(node) == Severity::Error) {
             fails_in(context, report, node, attr, "`error_message` must give a string, even while the condition holds");
         }
     }

@@ -179,6 +179,7 @@ fn a_keeper_covers_an_argument_that_is_found_by_the_key_of_a_dynamic_block() {
     let disk = "dynamic \"boot_disk\" {; for_each = var.a.disks; content {; device_name = var.b[boot_disk.key]; }; }";
     let text = fixed(&flagged("google_compute_instance", &format!("name = \"web\"; {disk}")));
     assert_eq!(text.matches("var.b[boot_disk.key]").count(), 2, "{text}");
+    assert!(text.contains("in var.a.disks : { key = key, value = value }]"), "{text}");
     assert!(text.contains("create_before_destroy"), "{text}");
 }
 

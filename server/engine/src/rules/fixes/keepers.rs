@@ -3,13 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::unique_name::SUFFIX_LENGTH;
-use crate::analysis::{Cause, Tracer, Written};
+use crate::analysis::{Cause, Written};
 use crate::edit::text::{copied_value, indent_at, indented, line_start, nested};
 use crate::edit::{Patch, Side, fresh_address};
-use crate::graph::Node;
 use crate::model::{Address, Decl};
 use crate::providers::Type;
-use crate::providers::facts::UniqueName;
 use crate::syntax::expr::ExprKind;
 use crate::syntax::{Block, Span};
 
@@ -71,19 +69,9 @@ fn value(decl: Decl<'_>, written: &Written<'_>) -> String {
     }
 }
 
-fn others<'c, 'a>(causes: &'c [Cause<'a>], row: &'c UniqueName) -> impl Iterator<Item = &'c Cause<'a>> {
-    causes.iter().filter(|cause| !cause.is_among([&row.name_argument]))
-}
-
 /// Adds a `random_id` that is replaced whenever the resource is, and the provider that it needs.
-pub(super) fn add_generator<'a>(
-    patch: &mut Patch<'a>,
-    tracer: &Tracer,
-    node: Node<'a>,
-    row: &UniqueName,
-) -> Option<Address> {
-    let (decl, causes) = (node.decl, tracer.causes(node));
-    let arguments: Vec<_> = others(&causes, row).filter_map(|cause| cause.argument.as_ref()).collect();
+pub(super) fn add_generator<'a>(patch: &mut Patch<'a>, decl: Decl<'a>, causes: &[Cause<'a>]) -> Option<Address> {
+    let arguments: Vec<_> = causes.iter().filter_map(|cause| cause.argument.as_ref()).collect();
     let keepers = entries(decl, &arguments, FxHashSet::default())?;
     let mut body = format!("byte_length = {}", SUFFIX_LENGTH / 2);
     if !keepers.is_empty() {
@@ -118,16 +106,14 @@ fn require_provider<'a>(patch: &mut Patch<'a>, decl: Decl<'a>) -> Option<()> {
 
 /// Whether the name already has a suffix that keeps every argument which escapes it all the same, as when the
 /// keepers are ignored. A fix would then only repeat itself.
-pub(super) fn are_all_kept<'a>(tracer: &Tracer, node: Node<'a>, row: &UniqueName, name: &Written<'a>) -> bool {
-    let (causes, held) = (tracer.causes(node), tracer.written(node, name));
+pub(super) fn are_all_kept<'a>(decl: Decl<'a>, name: &Written<'a>, missing: &[&Cause<'a>]) -> bool {
     let letters = |code: &str| code.replace(char::is_whitespace, "");
     let mut kept = FxHashSet::default();
-    for keepers in generators(node.decl, name).filter_map(|(generator, argument)| generator.attr(argument)) {
+    for keepers in generators(decl, name).filter_map(|(generator, argument)| generator.attr(argument)) {
         keepers.expr().each_child(&mut |part| kept.extend([letters(keepers.text_of(part))]));
     }
-    let is_kept = |written: &Written<'_>| kept.contains(&letters(&value(node.decl, written)));
-    let mut missing = others(&causes, row).filter(|cause| cause.inputs.escaping(&held).is_some()).peekable();
-    missing.peek().is_some() && missing.all(|cause| cause.argument.as_ref().is_some_and(is_kept))
+    let is_kept = |written: &Written<'_>| kept.contains(&letters(&value(decl, written)));
+    !missing.is_empty() && missing.iter().all(|cause| cause.argument.as_ref().is_some_and(is_kept))
 }
 
 /// The sources of a random suffix that a name reads, each with the name of its `keepers`.
@@ -141,15 +127,12 @@ fn generators<'a>(decl: Decl<'a>, name: &Written<'a>) -> impl Iterator<Item = (D
 /// Adds what is missing to the keepers of a random suffix that the name already has, if only this resource reads it.
 pub(super) fn complete<'a>(
     patch: &mut Patch<'a>,
-    tracer: &Tracer,
-    node: Node<'a>,
-    row: &UniqueName,
+    decl: Decl<'a>,
     name: &Written<'a>,
+    missing: &[&Cause<'a>],
 ) -> Option<String> {
-    let (decl, causes, held) = (node.decl, tracer.causes(node), tracer.written(node, name));
     let (generator, argument) = generators(decl, name).next()?;
     let repeats = |decl: Decl<'a>| decl.repetition().attr().map(|attr| (attr.name(), attr.text()));
-    let missing: Vec<_> = others(&causes, row).filter(|cause| cause.inputs.escaping(&held).is_some()).collect();
     let arguments = missing.iter().map(|cause| cause.argument.as_ref()).collect::<Option<Vec<_>>>()?;
     // Another reader would be renamed too, and might make a cycle with the new keepers.
     if arguments.is_empty() || repeats(generator) != repeats(decl) || decl.module.readers(generator.id) > 1 {

@@ -24,10 +24,13 @@ pub(crate) fn generate<'a>(patch: &mut Patch<'a>, tracer: &Tracer, node: Node<'a
     if name.attr.file.is_json() || name.attr.is_broken() || name.attr.text().starts_with("<<") {
         return None;
     }
-    if keepers::are_all_kept(tracer, node, row, &written) {
+    let (mut causes, held) = (tracer.causes(node), tracer.written(node, &written));
+    causes.retain(|cause| !cause.is_among([&row.name_argument]));
+    let missing: Vec<_> = causes.iter().filter(|cause| cause.inputs.escaping(&held).is_some()).collect();
+    if keepers::are_all_kept(node.decl, &written, &missing) {
         return None;
     }
-    if let Some(title) = keepers::complete(patch, tracer, node, row, &written) {
+    if let Some(title) = keepers::complete(patch, node.decl, &written, &missing) {
         return Some(title);
     }
     if let Some(prefix) = &row.prefix_argument {
@@ -38,7 +41,7 @@ pub(crate) fn generate<'a>(patch: &mut Patch<'a>, tracer: &Tracer, node: Node<'a
         patch.rename(Item::Attr(name.attr), key).replace(name.attr.file, name.attr.value_span(), &name.as_prefix(row));
         return Some(format!("Use {key}"));
     }
-    let generator = keepers::add_generator(patch, tracer, node, row)?;
+    let generator = keepers::add_generator(patch, node.decl, &causes)?;
     let suffix = format!("${{{generator}{}.hex}}", node.decl.repetition().own_index());
     patch.replace(name.attr.file, name.attr.value_span(), &name.with_suffix(row, &suffix));
     Some(format!("Add a suffix from a new {generator}"))
