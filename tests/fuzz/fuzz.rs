@@ -71,7 +71,7 @@ fn fixes(bytes: &[u8]) {
         if edits.is_empty() {
             return;
         }
-        (file, parsed) = (native(apply_edits(file.text(), &edits)), parses);
+        (file, parsed) = (native(apply_edits(&file, &edits)), parses);
     }
     panic!("the fixes never settle:\n{}", file.text());
 }

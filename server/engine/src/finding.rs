@@ -1,10 +1,7 @@
 //! What a check returns: findings, the places they point at, and their fixes.
 
-use std::path::Path;
-use std::sync::Arc;
-
 use crate::model::Address;
-use crate::syntax::Span;
+use crate::syntax::Location;
 
 /// How sure, and how bad, a finding is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,13 +23,6 @@ impl Severity {
             Self::Error => "error",
         }
     }
-}
-
-/// A range of bytes in one file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Location {
-    pub path: Arc<Path>,
-    pub span: Span,
 }
 
 /// Another place that takes part in a finding.

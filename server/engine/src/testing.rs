@@ -137,7 +137,7 @@ impl Project {
             }
             for edits in edits.chunk_by(|a, b| a.location.path == b.location.path) {
                 let text = self.files.get_mut(&*edits[0].location.path).unwrap();
-                *text = apply_edits(text, edits);
+                *text = apply_edits(workspace.file(&edits[0].location.path).unwrap(), edits);
             }
         }
         panic!("the fixes of {rule} never settle:\n{}", self.text());

@@ -98,7 +98,6 @@ struct File {
 }
 
 struct Lines {
-    /// The first line starts after a byte order mark.
     starts: Vec<usize>,
     /// The number of characters before each [`STRIDE`] bytes, which keeps columns cheap in minified JSON.
     characters: Vec<usize>,
@@ -114,13 +113,12 @@ impl File {
     fn lines(&self) -> &Lines {
         self.lines.get_or_init(|| {
             let text = self.text();
-            let first = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
             let totals = text.as_bytes().chunks(STRIDE).scan(0, |total, chunk| {
                 *total += characters(chunk);
                 Some(*total)
             });
             Lines {
-                starts: [first].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect(),
+                starts: [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect(),
                 characters: [0].into_iter().chain(totals).collect(),
             }
         })
@@ -129,7 +127,7 @@ impl File {
     fn position(&self, offset: usize) -> (usize, usize) {
         let (lines, bytes) = (self.lines(), self.text().as_bytes());
         let before = |at: usize| lines.characters[at / STRIDE] + characters(&bytes[at - at % STRIDE..at]);
-        let offset = offset.clamp(lines.starts[0], bytes.len());
+        let offset = offset.min(bytes.len());
         let line = lines.starts.partition_point(|&start| start <= offset);
         (line, before(offset) - before(lines.starts[line - 1]) + 1)
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use lifecycle_engine::{Edit, Finding, Fix, Location, Span, Workspace, suppressions};
+use lifecycle_engine::{Edit, Finding, Fix, Location, Span, Workspace, suppressions, without_mark};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use similar::{DiffOp, DiffTag, TextDiff};
@@ -174,13 +174,13 @@ fn fix_all(project: &Project, path: &Path) -> Vec<Edit> {
 
 /// Replaces only the lines that differ, so that the cursor and marks stay where they are.
 fn changed_lines(path: &Arc<Path>, change: &Change) -> Vec<Edit> {
-    let [old, new] = [&change.old, &change.new].map(|text| text.trim_start_matches('\u{feff}'));
-    let mark = change.old.len() - old.len();
+    let [old, new] = [&change.old, &change.new].map(|text| without_mark(text));
+
     let diff = TextDiff::from_lines(old, new);
     let (old_starts, new_starts) = (line_starts(diff.iter_old_slices()), line_starts(diff.iter_new_slices()));
     let edit = |op: &DiffOp| {
         let (removed, added) = (op.old_range(), op.new_range());
-        let span = Span::new(mark + old_starts[removed.start], mark + old_starts[removed.end]);
+        let span = Span::new(old_starts[removed.start], old_starts[removed.end]);
         let text = new[new_starts[added.start]..new_starts[added.end]].to_owned();
         Edit { location: Location { path: path.clone(), span }, text }
     };

@@ -115,7 +115,7 @@ impl Session {
 
     pub fn open(&mut self, item: TextDocumentItem) {
         let Some(path) = self.path(&item.uri) else { return };
-        let text = Text::from_editor(&item.text, self.editor.supports.encoding);
+        let text = Text::new(&item.text, self.editor.supports.encoding);
         self.documents.insert(path.clone(), Document { uri: item.uri, version: item.version, text });
         self.published.forget_version(&path);
         self.schedule.edited(path);

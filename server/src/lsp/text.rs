@@ -1,6 +1,6 @@
 //! The one place where byte offsets become the editor's positions, and back.
 
-use lifecycle_engine::Span;
+use lifecycle_engine::{Span, without_mark};
 use ropey::{Rope, RopeSlice};
 use tower_lsp::lsp_types::{Position, PositionEncodingKind, Range, TextDocumentContentChangeEvent};
 
@@ -34,19 +34,17 @@ impl Encoding {
 pub(super) struct Text {
     rope: Rope,
     encoding: Encoding,
-    /// The length of a byte order mark that the engine's text has and the editor's lacks.
-    hidden: usize,
 }
 
 impl Text {
-    pub fn from_editor(text: &str, encoding: Encoding) -> Self {
-        Self { rope: Rope::from_str(text), encoding, hidden: 0 }
+    pub fn new(text: &str, encoding: Encoding) -> Self {
+        Self { rope: Rope::from_str(text), encoding }
     }
 
-    /// An editor drops the byte order mark when it opens a file.
-    pub fn from_disk(text: &str, encoding: Encoding) -> Self {
-        let visible = text.strip_prefix('\u{feff}').unwrap_or(text);
-        Self { hidden: text.len() - visible.len(), ..Self::from_editor(visible, encoding) }
+    /// The bytes at the start that the engine leaves out. Few editors send any.
+    fn skipped(&self) -> usize {
+        let (start, ..) = self.rope.chunk_at_byte(0);
+        start.len() - without_mark(start).len()
     }
 
     pub fn contents(&self) -> String {
@@ -65,7 +63,7 @@ impl Text {
 
     /// A position past the end of a line or of the file stands for that end.
     pub fn offset(&self, position: Position) -> u32 {
-        (self.hidden + self.rope.char_to_byte(self.char_at(position))) as u32
+        self.rope.char_to_byte(self.char_at(position)).saturating_sub(self.skipped()) as u32
     }
 
     /// The same, but a position in a line's indentation stands for the first thing on the line.
@@ -86,7 +84,7 @@ impl Text {
     }
 
     pub fn position(&self, offset: u32) -> Position {
-        let byte = (offset as usize).saturating_sub(self.hidden).min(self.rope.len_bytes());
+        let byte = (offset as usize + self.skipped()).min(self.rope.len_bytes());
         let index = self.rope.byte_to_char(byte);
         let line = self.rope.char_to_line(index);
         let before = self.rope.slice(self.rope.line_to_char(line)..index);
@@ -128,7 +126,7 @@ mod tests {
     #[test]
     fn columns_count_in_the_agreed_unit() {
         for (encoding, column) in [(Encoding::Utf8, 6), (Encoding::Utf16, 3), (Encoding::Utf32, 2)] {
-            let text = Text::from_editor("a\r\né😀b\r\n", encoding);
+            let text = Text::new("a\r\né😀b\r\n", encoding);
             assert_eq!(text.position(9), Position::new(1, column));
             assert_eq!(text.offset(Position::new(1, column)), 9);
         }
@@ -136,7 +134,7 @@ mod tests {
 
     #[test]
     fn stray_positions_are_clamped() {
-        let text = Text::from_editor("😀\r\nb", Encoding::Utf16);
+        let text = Text::new("😀\r\nb", Encoding::Utf16);
         assert_eq!(text.offset(Position::new(0, 1)), 0);
         assert_eq!(text.offset(Position::new(0, 99)), 4);
         assert_eq!(text.offset(Position::new(9, 0)), 7);
@@ -145,15 +143,15 @@ mod tests {
 
     #[test]
     fn lines_break_where_the_protocol_breaks_them() {
-        let text = Text::from_editor("a\u{2028}\u{c}\u{85}b\rc", Encoding::Utf32);
+        let text = Text::new("a\u{2028}\u{c}\u{85}b\rc", Encoding::Utf32);
         assert_eq!(text.position(7), Position::new(0, 4));
         assert_eq!(text.position(9), Position::new(1, 0));
     }
 
     #[test]
-    fn a_byte_order_mark_on_disk_takes_no_column() {
-        let text = Text::from_disk("\u{feff}ab", Encoding::Utf16);
-        assert_eq!(text.range(Span::new(0, 4)), Range::new(Position::new(0, 0), Position::new(0, 1)));
-        assert_eq!(text.offset(Position::new(0, 0)), 3);
+    fn a_byte_order_mark_that_an_editor_sends_takes_a_column_and_no_offset() {
+        let text = Text::new("\u{feff}ab", Encoding::Utf16);
+        assert_eq!(text.range(Span::new(0, 1)), Range::new(Position::new(0, 1), Position::new(0, 2)));
+        assert_eq!(text.offset(Position::new(0, 2)), 1);
     }
 }

@@ -29,7 +29,7 @@ impl<'a> View<'a> {
         if let Some(document) = self.documents.get(path) {
             return document.text.clone();
         }
-        let load = || Text::from_disk(self.workspace.file(path).map_or("", SourceFile::text), self.supports.encoding);
+        let load = || Text::new(self.workspace.file(path).map_or("", SourceFile::text), self.supports.encoding);
         self.unopened.borrow_mut().entry(path.to_owned()).or_insert_with(load).clone()
     }
 

@@ -36,9 +36,9 @@ impl Project {
             let mut texts = Vec::new();
             for edits in edits.chunk_by(|a, b| a.location.path == b.location.path) {
                 let file = &edits[0].location.path;
-                let (path, old) = (self.target(file).to_owned(), self.text(file));
+                let (path, Some(old)) = (self.target(file).to_owned(), self.workspace.file(file)) else { continue };
                 let new = apply_edits(old, edits);
-                let first = || Change { path: path.clone(), old: old.to_owned(), new: String::new() };
+                let first = || Change { path: path.clone(), old: old.saved(old.text()), new: String::new() };
                 changes.entry(path.clone()).or_insert_with(first).new.clone_from(&new);
                 for name in names.get(&path).map_or(std::slice::from_ref(file), Vec::as_slice) {
                     texts.push((name.clone(), new.clone()));

@@ -41,7 +41,7 @@ pub(crate) trait Source: Send + Sync {
         }
         let text = String::from_utf8(self.read(path, usize::MAX)?.0)
             .map_err(|_| io::Error::other("it is not UTF-8; save it with that encoding"))?;
-        Ok(text.trim_start_matches('\u{feff}').to_owned())
+        Ok(lifecycle_engine::without_mark(&text).to_owned())
     }
 }
 

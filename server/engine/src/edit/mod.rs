@@ -12,10 +12,11 @@ pub(crate) use patch::Patch;
 
 use crate::finding::Edit;
 use crate::model::{Address, Kind, Module};
+use crate::syntax::SourceFile;
 
-/// Applies the edits of one file, which are sorted and do not overlap.
-pub fn apply_edits(text: &str, edits: &[Edit]) -> String {
-    text::spliced(text, 0, edits.iter().map(|edit| (edit.location.span, edit.text.as_str())))
+/// What to save for a file after its edits, which are sorted and do not overlap.
+pub fn apply_edits(file: &SourceFile, edits: &[Edit]) -> String {
+    file.saved(&text::spliced(file.text(), 0, edits.iter().map(|edit| (edit.location.span, edit.text.as_str()))))
 }
 
 /// An address for a new resource that clashes with none in the module.

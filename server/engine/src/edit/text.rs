@@ -3,10 +3,8 @@
 use crate::syntax::tokens::{Kind, Tokens, comments};
 use crate::syntax::{Attr, Span};
 
-/// A byte order mark is no part of the first line.
 pub(crate) fn line_start(text: &str, at: usize) -> usize {
-    let mark = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8().min(at) } else { 0 };
-    text[..at].rfind('\n').map_or(mark, |line_break| line_break + 1)
+    text[..at].rfind('\n').map_or(0, |line_break| line_break + 1)
 }
 
 /// The start of the next line, or the end of the text.

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Graph;
 use super::edges::Vertex;
 use super::node::Node;
-use crate::finding::Location;
+use crate::syntax::Location;
 
 /// Listing the heirs of every flag is quadratic when many flags share many dependencies. So the walks share this many
 /// steps, or a few passes over the graph if that is more.

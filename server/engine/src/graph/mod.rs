@@ -19,8 +19,8 @@ pub(crate) use edges::{Edge, Vertex};
 pub(crate) use inheritance::Flag;
 pub(crate) use node::{Instance, Node};
 
-use crate::finding::Location;
 use crate::model::Module;
+use crate::syntax::{Location, SourceFile};
 
 pub(crate) struct Graph {
     /// Each distinct module, the root first.
@@ -77,6 +77,17 @@ impl Graph {
     /// Every call of a module that is on disk, parents first.
     pub fn instances(&self) -> impl Iterator<Item = Instance<'_>> {
         (0..self.calls.records.len() as u32).filter_map(|id| self.instance(id))
+    }
+
+    /// A configuration file of one of its modules.
+    pub fn file(&self, path: &Path) -> Option<&SourceFile> {
+        let module = self.instances_of(path.parent()?).next()?.module;
+        module.files.iter().find(|file| **file.path() == *path)
+    }
+
+    /// Each module once.
+    pub fn modules(&self) -> impl Iterator<Item = &Module> {
+        self.modules.iter().map(|module| &**module)
     }
 
     /// The calls of the module in `dir`.

@@ -5,7 +5,7 @@ use std::fmt;
 use super::Graph;
 use super::calls::Refusal;
 use super::edges::Vertex;
-use crate::model::{Address, Decl, Kind, Module};
+use crate::model::{Address, Decl, InstanceAddress, Kind, Module};
 use crate::syntax::{Attr, Reference, Step};
 
 /// A module as one call, or the root, has it. Instance keys play no part.
@@ -119,5 +119,20 @@ impl<'a> Node<'a> {
 impl fmt::Display for Node<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name_from(self.instance.graph.root()))
+    }
+}
+
+impl InstanceAddress {
+    /// The blocks along it, for as long as they are declared.
+    pub(crate) fn nodes<'a>(&self, root: Instance<'a>) -> impl Iterator<Item = Node<'a>> {
+        self.0.iter().scan(Some(root), |module, segment| {
+            let node = module.take()?.find(&segment.address)?;
+            *module = node.callee();
+            Some(node)
+        })
+    }
+
+    pub(crate) fn node<'a>(&self, root: Instance<'a>) -> Option<Node<'a>> {
+        self.nodes(root).nth(self.0.len().checked_sub(1)?)
     }
 }

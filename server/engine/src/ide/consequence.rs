@@ -1,8 +1,8 @@
 //! What an edit replaces or destroys, worded for an editor.
 
 use super::markdown::{code, prose};
-use crate::finding::Location;
-use crate::impact::{Action, Cause, Change, Effect, Impact, effects};
+use crate::planner::{Action, Cause, Change, Effect, Impact, effects};
+use crate::syntax::Location;
 
 const MOST_CHANGES: usize = 6;
 

@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Analysis;
 use super::cursor::reference_at;
 use super::links::{Dependents, Link, nearest_dependencies};
-use crate::finding::Location;
 use crate::graph::{Flag, Node};
 use crate::model::Kind;
-use crate::syntax::{Block, Span};
+use crate::syntax::{Block, Location, Span};
 
 /// A managed resource in the chain.
 #[derive(Clone, Debug, PartialEq, Eq)]

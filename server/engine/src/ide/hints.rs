@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use super::Analysis;
 use super::cursor::Argument;
-use crate::finding::Location;
 use crate::graph::Flag;
 use crate::model::Decl;
 use crate::providers::Forces;
-use crate::syntax::{Block, SourceFile, Span};
+use crate::syntax::{Block, Location, SourceFile, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -2,9 +2,8 @@
 
 use super::Analysis;
 use super::cursor::{Argument, items_at, reference_at};
-use crate::finding::Location;
 use crate::model::{Address, Decl, Ignored, Kind};
-use crate::syntax::{Attr, Block, Item, Reference, Step};
+use crate::syntax::{Attr, Block, Item, Location, Reference, Step};
 
 /// A declaration, or one of its arguments by its dotted path.
 struct Symbol<'a> {

@@ -10,8 +10,8 @@ use crate::finding::Fix;
 use crate::graph::Node;
 use crate::model::Decl;
 use crate::model::keys::FLAG;
-use crate::rules::propagation::{Propagation, own_blocks};
-use crate::rules::words::dependencies;
+use crate::rules::create_before_destroy::propagation::{Propagation, own_blocks};
+use crate::rules::shared::words::dependencies;
 use crate::syntax::Block;
 
 impl<'a> Analysis<'a> {

@@ -53,7 +53,7 @@ impl Cursor {
     /// The cursor's file after a fix.
     fn fixed(&self, fix: &Fix) -> String {
         apply_edits(
-            self.text(),
+            self.workspace.file(&self.path).unwrap(),
             &Vec::from_iter(fix.edits.iter().filter(|edit| *edit.location.path == self.path).cloned()),
         )
     }

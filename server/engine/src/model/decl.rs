@@ -5,8 +5,7 @@ use super::keys::is_meta;
 use super::lifecycle::Lifecycle;
 use super::links::Entry;
 use super::module::Module;
-use crate::finding::Location;
-use crate::syntax::{Attr, Block, Item, Reference};
+use crate::syntax::{Attr, Block, Item, Location, Reference};
 
 pub(crate) type DeclId = u32;
 

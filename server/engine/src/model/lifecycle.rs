@@ -4,9 +4,8 @@ use super::decl::Decl;
 use super::keys::FLAG;
 use super::trigger::Trigger;
 use crate::eval::constant_bool;
-use crate::finding::Location;
 use crate::syntax::expr::{Expr, ExprKind};
-use crate::syntax::{Attr, Block, Item, Reference, Step, parse_expression};
+use crate::syntax::{Attr, Block, Item, Location, Reference, Step, parse_expression};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Lifecycle<'a> {

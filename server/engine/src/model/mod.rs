@@ -3,6 +3,8 @@
 mod address;
 mod decl;
 mod folder;
+mod instance_address;
+
 pub(crate) mod keys;
 mod lifecycle;
 mod links;
@@ -16,6 +18,7 @@ mod version;
 pub(crate) use address::{Address, Kind};
 pub(crate) use decl::{Decl, DeclId, Repetition};
 pub use folder::{Folder, Settings};
+pub(crate) use instance_address::{InstanceAddress, Key, Segment};
 pub(crate) use lifecycle::{Ignored, Lifecycle};
 pub(crate) use module::{Module, is_override};
 pub(crate) use requirements::{Facts, Fit};

@@ -1,9 +1,8 @@
 //! One entry of `replace_triggered_by`.
 
 use super::address::{Address, Kind};
-use crate::finding::Location;
 use crate::syntax::expr::{Access, Expr, ExprKind};
-use crate::syntax::{Attr, Reference, Step};
+use crate::syntax::{Attr, Location, Reference, Step};
 
 /// An entry that is one path to a resource, a data source or an ephemeral resource.
 pub(crate) struct Trigger<'a> {

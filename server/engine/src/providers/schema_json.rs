@@ -17,7 +17,7 @@ pub(crate) struct Described {
 
 /// Every type of every provider, in order of source address.
 pub(crate) fn read(json: &str) -> Result<Vec<Described>, String> {
-    let document: Document = serde_json::from_str(json.trim_start_matches('\u{feff}'))
+    let document: Document = serde_json::from_str(json)
         .map_err(|error| format!("not the output of `terraform providers schema -json`: {error}"))?;
     if !matches!(document.format_version.split('.').next(), Some("0" | "1")) {
         return Err(format!("schema format {:?} is not supported; version 1 is", document.format_version));

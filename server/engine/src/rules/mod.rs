@@ -1,63 +1,23 @@
 //! The rules. Each is a file with its check, and a page beside it that `explain` prints and the tests run.
 
-mod change;
-mod collision;
-mod context;
-mod fixes;
-mod flag_story;
+pub(crate) mod create_before_destroy;
+pub(crate) mod drift;
+pub(crate) mod fixes;
+pub(crate) mod ignore_changes;
+pub(crate) mod language;
+pub(crate) mod moves;
 #[cfg(test)]
 mod pages;
-pub(crate) mod propagation;
-mod report;
-mod schema_words;
-mod set_off;
-mod suppression;
-pub(crate) mod words;
+pub(crate) mod protection;
+pub(crate) mod shared;
+pub(crate) mod triggers;
 
-// The rules.
-mod cbd_attachment;
-mod cbd_cycle;
-mod cbd_destroy_provisioner;
-mod cbd_exclusive_value;
-mod cbd_false_overridden;
-mod cbd_health_gate;
-mod cbd_inherited;
-mod cbd_missing;
-mod cbd_missing_strict;
-mod cbd_name_collision;
-mod ignore_changes_ineffective;
-mod ignore_changes_invalid;
-mod ignore_changes_missing;
-mod ignore_changes_quoted;
-mod invalid_action_trigger;
-mod invalid_condition;
-mod invalid_enabled;
-mod invalid_lifecycle_block;
-mod lifecycle_cycle;
-mod limit_exceeded;
-mod moved_missing;
-mod non_constant_flag;
-mod override_dropped_key;
-mod prevent_destroy_conflict;
-mod prevent_destroy_lifted;
-mod prevent_destroy_violated;
-mod removed_without_destroy;
-mod replace_trigger_invalid;
-mod replace_trigger_never_fires;
-mod replace_trigger_no_instance;
-mod replace_trigger_scope;
-mod replace_trigger_self;
-mod syntax;
-mod undeclared_reference;
-mod unprotected_stateful;
-mod unsupported_argument;
-mod unused_suppression;
-mod update_needs_stop;
+use std::sync::LazyLock;
 
-pub(crate) use change::judge;
-pub(crate) use context::Context;
-use report::Report;
-pub use suppression::suppressions;
+pub(crate) use shared::change::judge;
+pub(crate) use shared::context::Context;
+use shared::report::Report;
+pub use shared::suppression::suppressions;
 
 use crate::finding::{Finding, Severity};
 
@@ -69,7 +29,7 @@ pub struct Rule {
     opt_in: bool,
     check: fn(&Context<'_>, &mut Report<'_>),
     /// Judges what one particular change does.
-    on_change: Option<change::Check>,
+    on_change: Option<shared::change::Check>,
     needs_change: bool,
 }
 
@@ -122,46 +82,20 @@ impl Rule {
     }
 }
 
-const RULES: &[&Rule] = &[
-    &cbd_attachment::RULE,
-    &cbd_cycle::RULE,
-    &cbd_destroy_provisioner::RULE,
-    &cbd_exclusive_value::RULE,
-    &cbd_false_overridden::RULE,
-    &cbd_health_gate::RULE,
-    &cbd_inherited::RULE,
-    &cbd_missing::RULE,
-    &cbd_missing_strict::RULE,
-    &cbd_name_collision::RULE,
-    &ignore_changes_ineffective::RULE,
-    &ignore_changes_invalid::RULE,
-    &ignore_changes_missing::RULE,
-    &ignore_changes_quoted::RULE,
-    &invalid_action_trigger::RULE,
-    &invalid_condition::RULE,
-    &invalid_enabled::RULE,
-    &invalid_lifecycle_block::RULE,
-    &lifecycle_cycle::RULE,
-    &limit_exceeded::RULE,
-    &moved_missing::RULE,
-    &non_constant_flag::RULE,
-    &override_dropped_key::RULE,
-    &prevent_destroy_conflict::RULE,
-    &prevent_destroy_lifted::RULE,
-    &prevent_destroy_violated::RULE,
-    &removed_without_destroy::RULE,
-    &replace_trigger_invalid::RULE,
-    &replace_trigger_never_fires::RULE,
-    &replace_trigger_no_instance::RULE,
-    &replace_trigger_scope::RULE,
-    &replace_trigger_self::RULE,
-    &syntax::RULE,
-    &undeclared_reference::RULE,
-    &unprotected_stateful::RULE,
-    &unsupported_argument::RULE,
-    &unused_suppression::RULE,
-    &update_needs_stop::RULE,
-];
+static RULES: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
+    let subjects = [
+        create_before_destroy::RULES,
+        drift::RULES,
+        ignore_changes::RULES,
+        language::RULES,
+        moves::RULES,
+        protection::RULES,
+        triggers::RULES,
+    ];
+    let mut rules = subjects.concat();
+    rules.sort_by_key(|rule| rule.name);
+    rules
+});
 
 /// Every rule, in order of name.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
@@ -173,6 +107,6 @@ pub(crate) fn run(context: &Context<'_>) -> Vec<Finding> {
     for rule in rules().filter(|rule| rule.runs_in(context)) {
         (rule.check)(context, &mut Report::new(rule, context.module, &mut findings));
     }
-    unused_suppression::apply(context, &mut findings);
+    language::unused_suppression::apply(context, &mut findings);
     findings
 }

@@ -8,8 +8,7 @@ use super::fault::{Fault, Problem};
 use super::split::{self, Placed, Previous};
 use super::summary::Chunk;
 use super::view::{Block, Item};
-use super::{Span, json_blocks, tokens};
-use crate::finding::Location;
+use super::{Location, Span, json_blocks, tokens};
 
 /// A larger file is reported and not read.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
@@ -18,6 +17,13 @@ pub const MAX_FILE_BYTES: usize = 16 << 20;
 pub fn is_config_file(name: &str) -> bool {
     let native = name.strip_suffix(".json").unwrap_or(name);
     !name.starts_with('.') && (native.ends_with(".tf") || native.ends_with(".tofu"))
+}
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// Text as it is analysed. Every span counts from after the byte order mark, which [`SourceFile::saved`] puts back.
+pub fn without_mark(text: &str) -> &str {
+    text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
 }
 
 /// A scanned file. Clones share their content.
@@ -33,6 +39,7 @@ struct Content {
     text: String,
     chunks: Vec<Placed>,
     json: bool,
+    has_mark: bool,
     /// The text is not what the file holds, byte for byte.
     lossy: bool,
     digests: OnceLock<Digests>,
@@ -82,6 +89,11 @@ impl SourceFile {
 
     pub fn text(&self) -> &str {
         &self.content.text
+    }
+
+    /// What to write to disk for a new text of this file.
+    pub fn saved(&self, text: &str) -> String {
+        [if self.content.has_mark { BYTE_ORDER_MARK } else { "" }, text].concat()
     }
 
     fn from_content(content: Content) -> Self {
@@ -182,15 +194,16 @@ impl SourceFile {
 
 impl Content {
     fn with_chunks(path: Arc<Path>, text: String, chunks: Vec<Placed>, lossy: bool) -> Self {
-        Self { json: is_json(&path), path, text, chunks, lossy, digests: OnceLock::new() }
+        Self { json: is_json(&path), has_mark: false, path, text, chunks, lossy, digests: OnceLock::new() }
     }
 
-    fn scan(path: Arc<Path>, text: String, previous: &Previous<'_>) -> Self {
+    fn scan(path: Arc<Path>, mut text: String, previous: &Previous<'_>) -> Self {
         if text.len() > MAX_FILE_BYTES {
             return Self::too_large(path);
         }
-        let chunks = if is_json(&path) { json_blocks::split(&text) } else { split::split(&text, previous) };
-        Self::with_chunks(path, text, chunks, false)
+        let has_mark = text.drain(..text.len() - without_mark(&text).len()).count() > 0;
+        let chunks = if is_json(&path) { json_blocks::split(&text, has_mark) } else { split::split(&text, previous) };
+        Self { has_mark, ..Self::with_chunks(path, text, chunks, false) }
     }
 
     fn too_large(path: Arc<Path>) -> Self {
@@ -199,11 +212,12 @@ impl Content {
     }
 
     fn not_utf8(path: Arc<Path>, error: &std::string::FromUtf8Error) -> Self {
-        let text = String::from_utf8_lossy(error.as_bytes()).into_owned();
+        let saved = String::from_utf8_lossy(error.as_bytes());
+        let text = without_mark(&saved).to_owned();
         let count = |text: &str| text.matches(char::REPLACEMENT_CHARACTER).count();
         let only_in_comments = !is_json(&path)
             && tokens::comments(&text).map(|span| count(&text[span.range()])).sum::<usize>() == count(&text);
-        let first = error.utf8_error().valid_up_to();
+        let first = error.utf8_error().valid_up_to() - (saved.len() - text.len());
         let span = Span::new(first, first + char::REPLACEMENT_CHARACTER.len_utf8());
         let chunk =
             Chunk { faults: vec![Fault { span, problem: Problem::NotUtf8 { only_in_comments } }], ..Chunk::default() };

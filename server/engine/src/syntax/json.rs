@@ -27,7 +27,6 @@ pub(super) struct Property {
 /// Reads the one value that `text` holds.
 pub(super) fn read(text: &str) -> Scan<Json> {
     let mut cursor = Cursor::new(text, 0);
-    cursor.eat("\u{feff}");
     let json = value(&mut cursor, 0)?;
     if cursor.at_end() { Ok(json) } else { expected(&cursor, "the end of the file") }
 }

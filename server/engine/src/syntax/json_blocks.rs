@@ -15,12 +15,12 @@ use super::template::Delimiter;
 use super::value::ValueScanner;
 
 /// Every chunk is placed at 0, so its spans are those of the file.
-pub(super) fn split(text: &str) -> Vec<Placed> {
+pub(super) fn split(text: &str, has_mark: bool) -> Vec<Placed> {
     let mut reader = Reader::default();
     let mut chunks = Vec::new();
-    if text.starts_with('\u{feff}') {
+    if has_mark {
         let problem = Problem::Invalid("the real tools refuse a byte order mark in JSON; save the file without it");
-        reader.faults.push(Fault { span: Span::new(0, '\u{feff}'.len_utf8()), problem });
+        reader.faults.push(Fault { span: Span::at(0), problem });
     }
     match json::read(text) {
         Ok(root) => {

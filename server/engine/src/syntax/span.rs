@@ -1,6 +1,15 @@
 //! Byte ranges.
 
 use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+/// A range of bytes in one file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Location {
+    pub path: Arc<Path>,
+    pub span: Span,
+}
 
 /// A half-open range of bytes. Both ends lie on character boundaries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -63,7 +63,6 @@ pub(super) fn split(text: &str, previous: &Previous<'_>) -> Vec<Placed> {
     };
 
     let mut cursor = Cursor::new(text, 0);
-    cursor.eat("\u{feff}");
     let (mut chunks, mut read_ahead) = (Vec::new(), 0);
     loop {
         cursor.skip_trivia(true);

@@ -4,8 +4,7 @@ use smol_str::SmolStr;
 
 use super::expr::{Expr, ExprKind};
 use super::summary::{Form, RawAttr, RawBlock, RawItem, RawReference, Step};
-use super::{SourceFile, Span, lower};
-use crate::finding::Location;
+use super::{Location, SourceFile, Span, lower};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Item<'a> {

@@ -6,11 +6,13 @@
 mod analysis;
 mod check;
 mod fixing;
+mod impact;
 mod resources;
 mod store;
 #[cfg(test)]
 mod tests;
 
 pub use fixing::select_edits;
+pub use impact::Snapshot;
 pub use resources::GraphResource;
 pub use store::Workspace;

@@ -5,8 +5,8 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::Workspace;
-use crate::finding::Location;
 use crate::graph::{Flag, Node};
+use crate::syntax::Location;
 
 /// A managed resource. Addresses have the module path and no instance keys.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,3 +1,5 @@
+mod impact;
+
 use std::path::{Path, PathBuf};
 
 use crate::testing::{Project, ROOT};

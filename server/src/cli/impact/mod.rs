@@ -15,11 +15,10 @@ use lifecycle_engine::{Action, Cause, Change, Impact, SourceFile, Workspace};
 use rayon::prelude::*;
 
 use self::roots::Roots;
-use super::Status;
 use super::args::ToolArgs;
 use super::report::Report;
 use super::targets::{locate, open_project, working_directory};
-use super::terminal;
+use super::{Status, terminal};
 use crate::project::paths::{folder_of, relative};
 use crate::project::{Base, FailOn, Project, project_root};
 

@@ -31,7 +31,7 @@ fn a_private_providers_schema_is_read() {
     let json =
         document(json!({ "example.com/acme/acme": { "resource_schemas": types, "data_source_schemas": types } }));
     let mut catalog = Catalog::default();
-    catalog.add_schemas(&format!("\u{feff}{json}\r\n")).unwrap();
+    catalog.add_schemas(&format!("{json}\r\n")).unwrap();
 
     let resource = catalog.resource("acme_vm").unwrap();
     assert_eq!((resource.provider(), resource.provider_version()), ("acme", None));

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::unique_name::SUFFIX_LENGTH;
-use crate::analysis::{Cause, Written};
 use crate::edit::text::{copied_value, indent_at, indented, line_start, nested};
 use crate::edit::{Patch, Side, fresh_address};
 use crate::model::{Address, Decl};
+use crate::planner::supposed::{Cause, Written};
 use crate::providers::Type;
 use crate::syntax::expr::ExprKind;
 use crate::syntax::{Block, Span};
@@ -70,7 +70,7 @@ fn value(decl: Decl<'_>, written: &Written<'_>) -> String {
 }
 
 /// Adds a `random_id` that is replaced whenever the resource is, and the provider that it needs.
-pub(super) fn add_generator<'a>(patch: &mut Patch<'a>, decl: Decl<'a>, causes: &[Cause<'a>]) -> Option<Address> {
+pub(crate) fn add_generator<'a>(patch: &mut Patch<'a>, decl: Decl<'a>, causes: &[Cause<'a>]) -> Option<Address> {
     let arguments: Vec<_> = causes.iter().filter_map(|cause| cause.argument.as_ref()).collect();
     let keepers = entries(decl, &arguments, FxHashSet::default())?;
     let mut body = format!("byte_length = {}", SUFFIX_LENGTH / 2);
@@ -106,7 +106,7 @@ fn require_provider<'a>(patch: &mut Patch<'a>, decl: Decl<'a>) -> Option<()> {
 
 /// Whether the name already has a suffix that keeps every argument which escapes it all the same, as when the
 /// keepers are ignored. A fix would then only repeat itself.
-pub(super) fn are_all_kept<'a>(decl: Decl<'a>, name: &Written<'a>, missing: &[&Cause<'a>]) -> bool {
+pub(crate) fn are_all_kept<'a>(decl: Decl<'a>, name: &Written<'a>, missing: &[&Cause<'a>]) -> bool {
     let letters = |code: &str| code.replace(char::is_whitespace, "");
     let mut kept = FxHashSet::default();
     for keepers in generators(decl, name).filter_map(|(generator, argument)| generator.attr(argument)) {
@@ -125,7 +125,7 @@ fn generators<'a>(decl: Decl<'a>, name: &Written<'a>) -> impl Iterator<Item = (D
 }
 
 /// Adds what is missing to the keepers of a random suffix that the name already has, if only this resource reads it.
-pub(super) fn complete<'a>(
+pub(crate) fn complete<'a>(
     patch: &mut Patch<'a>,
     decl: Decl<'a>,
     name: &Written<'a>,

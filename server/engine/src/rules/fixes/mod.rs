@@ -8,6 +8,7 @@ use crate::edit::Patch;
 use crate::finding::Fix;
 use crate::graph::Node;
 use crate::model::keys::FLAG;
+use crate::rules::create_before_destroy::missing::holders;
 use crate::syntax::expr::Expr;
 use crate::syntax::{Attr, Item};
 
@@ -23,8 +24,7 @@ pub(crate) fn remove_entry(list: Attr<'_>, entry: &Expr, effect: &str) -> Option
 
 /// For a resource that cannot have two copies. It is no fix if the flag would stay, or if a holder needs it.
 pub(crate) fn drop_flag(node: Node<'_>) -> Option<Fix> {
-    let is_needless =
-        node.decl.writes_flag() && !node.inherits_flag() && super::cbd_missing::holders(node).next().is_none();
+    let is_needless = node.decl.writes_flag() && !node.inherits_flag() && holders(node).next().is_none();
     let flag = node.decl.lifecycle().attr(FLAG).filter(|_| is_needless)?;
     remove_key(Item::Attr(flag), "each replacement then has a gap")
 }

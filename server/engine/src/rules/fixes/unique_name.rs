@@ -1,16 +1,16 @@
 //! Gives a resource a name that is new with each replacement.
 
 use super::keepers;
-use crate::analysis::{Tracer, written_arguments};
 use crate::edit::Patch;
 use crate::graph::Node;
+use crate::planner::supposed::{Tracer, written_arguments};
 use crate::providers::facts::{Characters, Clash, NameLimit, UniqueName};
-use crate::rules::collision::name::written_name;
+use crate::rules::create_before_destroy::collision::name::written_name;
 use crate::syntax::expr::ExprKind;
 use crate::syntax::{Attr, Item, quote};
 
 /// The hexadecimal digits of a suffix.
-pub(super) const SUFFIX_LENGTH: usize = 8;
+pub(crate) const SUFFIX_LENGTH: usize = 8;
 /// A name that is not a literal is cut only to a limit below this, which it might well reach.
 const TIGHT_LIMIT: usize = 100;
 

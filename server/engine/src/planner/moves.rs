@@ -1,0 +1,175 @@
+//! Where `moved`, `removed` and `import` blocks take the objects in the state.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::eval::{Difference, constant_bool};
+use crate::graph::{Graph, Instance, Node};
+use crate::model::{Address, Dialect, InstanceAddress, Key, Kind, Repetition, Segment, Since, Tool};
+use crate::syntax::Block;
+
+/// Since when a call gets the move that `count` implies, as a resource does.
+const IMPLIED_FOR_CALLS: Since = Since::opentofu(11);
+
+struct Move {
+    from: InstanceAddress,
+    to: InstanceAddress,
+    /// Neither end names an instance, so every instance moves and keeps its key.
+    is_whole: bool,
+}
+
+/// The statements of one module.
+#[derive(Default)]
+struct Statements {
+    moves: Vec<Move>,
+    /// Positions in `moves` by `from`.
+    by_source: FxHashMap<Vec<Segment>, usize>,
+    /// The blocks that a move names, which switches off the one that is implied by `count`.
+    named: FxHashSet<Address>,
+    /// Whether each is surely only forgotten.
+    forgotten: FxHashMap<InstanceAddress, bool>,
+    imported: FxHashSet<InstanceAddress>,
+}
+
+pub(super) struct Moves<'a> {
+    root: Instance<'a>,
+    tool: Tool,
+    by_module: BTreeMap<&'a std::path::Path, Statements>,
+}
+
+fn endpoint(block: Block<'_>, name: &str) -> Option<InstanceAddress> {
+    InstanceAddress::parse(block.attr(name)?.expr()).filter(|place| !place.0.is_empty())
+}
+
+impl Statements {
+    fn of(instance: Instance<'_>) -> Self {
+        let mut statements = Self::default();
+        for block in instance.module.blocks() {
+            match block.name() {
+                "moved" => statements.add_move(block),
+                "import" => statements.imported.extend(endpoint(block, "to").map(|to| to.without_keys())),
+                "removed" => {
+                    let written = block.blocks("lifecycle").find_map(|lifecycle| lifecycle.attr("destroy"));
+                    // Left unsaid, Terraform destroys and OpenTofu forgets.
+                    let dialect = instance.graph.root().module.tool().dialect;
+                    let by_default = dialect.map(|dialect| dialect == Dialect::Terraform);
+                    let destroys = written.and_then(|destroy| constant_bool(destroy.expr()).ok()).or(by_default);
+                    let from = endpoint(block, "from").filter(|_| destroys != Some(true));
+                    statements.forgotten.extend(from.map(|from| (from, destroys.is_some())));
+                }
+                _ => {}
+            }
+        }
+        statements
+    }
+
+    fn add_move(&mut self, block: Block<'_>) {
+        let (Some(from), Some(to)) = (endpoint(block, "from"), endpoint(block, "to")) else { return };
+        let is_whole = [&from, &to].iter().all(|end| end.0.last().is_some_and(|last| last.key == Key::None));
+        self.named.extend([&from, &to].iter().filter(|end| end.0.len() == 1).map(|end| end.0[0].address.clone()));
+        self.by_source.insert(from.0.clone(), self.moves.len());
+        self.moves.push(Move { from, to, is_whole });
+    }
+
+    /// The most specific move that applies to a place within this module, and the place afterwards.
+    fn apply(&self, place: &[Segment]) -> Option<(usize, Vec<Segment>)> {
+        (1..=place.len()).rev().find_map(|length| {
+            let (mut from, rest) = (place[..length].to_vec(), &place[length..]);
+            let exact = self.by_source.get(&from);
+            let key = std::mem::replace(&mut from[length - 1].key, Key::None);
+            let number = *exact.or_else(|| self.by_source.get(&from).filter(|&&number| self.moves[number].is_whole))?;
+            let Move { from, to, is_whole } = &self.moves[number];
+            let mut moved = to.0.clone();
+            if *is_whole && let Some(last) = moved.last_mut() {
+                last.key = key;
+            }
+            // A call cannot become a resource, nor a resource a call.
+            let is_call = |end: &InstanceAddress| end.0.last().is_some_and(|last| last.address.kind == Kind::Call);
+            (is_call(from) == is_call(to)).then(|| (number, [&moved, rest].concat()))
+        })
+    }
+}
+
+impl<'a> Moves<'a> {
+    pub(super) fn new(graph: &'a Graph) -> Self {
+        let mut by_module = BTreeMap::new();
+        for instance in graph.instances() {
+            by_module.entry(&*instance.module.dir).or_insert_with(|| Statements::of(instance));
+        }
+        Self { root: graph.root(), tool: graph.root().module.tool(), by_module }
+    }
+
+    /// The statements of each module that encloses a place, from the root down, with their depth.
+    fn along(&self, place: &InstanceAddress) -> Vec<(usize, u32, &Statements)> {
+        let modules = [self.root].into_iter().chain(place.nodes(self.root).map_while(|node| node.callee()));
+        modules.enumerate().map(|(depth, at)| (depth, at.id, &self.by_module[&*at.module.dir])).collect()
+    }
+
+    /// Where the object at `start` ends up, if nothing is in its way.
+    pub(super) fn destination(&self, start: &InstanceAddress) -> InstanceAddress {
+        let (mut place, mut applied) = (start.clone(), FxHashSet::default());
+        loop {
+            let next = self.along(&place).into_iter().rev().find_map(|(depth, module, statements)| {
+                let (number, moved) = statements.apply(&place.0[depth..])?;
+                applied.insert((module, number)).then(|| [&place.0[..depth], &moved].concat())
+            });
+            match next {
+                Some(moved) => place = InstanceAddress(moved),
+                None => return self.with_implied_moves(start, place),
+            }
+        }
+    }
+
+    /// Adding or dropping `count` moves a block to or from `[0]`, unless it has a new address too.
+    fn with_implied_moves(&self, start: &InstanceAddress, mut place: InstanceAddress) -> InstanceAddress {
+        let nodes: Vec<_> = place.nodes(self.root).collect();
+        let stayed = place.0.iter_mut().zip(&start.0).take_while(|(own, was)| own.address == was.address);
+        for ((segment, _), node) in stayed.zip(nodes) {
+            if (node.is_resource() || !self.tool.may_lack(IMPLIED_FOR_CALLS))
+                && let Some(key) = self.implied(node, &segment.key)
+            {
+                segment.key = key;
+            }
+        }
+        place
+    }
+
+    fn implied(&self, node: Node<'_>, key: &Key) -> Option<Key> {
+        match (key, node.decl.repetition()) {
+            _ if self.by_module[&*node.instance.module.dir].named.contains(node.decl.address()) => None,
+            (Key::None, Repetition::Count(_)) => Some(Key::Index(0)),
+            (Key::Index(0), Repetition::Single) => Some(Key::None),
+            _ => None,
+        }
+    }
+
+    /// Whether the first instance of a call, which has `key` in one version only, stays under some of the tools that
+    /// may be in use.
+    pub(super) fn may_keep_call(&self, call: &Address, key: &Key, others: &BTreeMap<Key, usize>) -> bool {
+        let counterpart = match key {
+            Key::None => Key::Index(0),
+            Key::Index(0) => Key::None,
+            _ => return false,
+        };
+        call.kind == Kind::Call && others.contains_key(&counterpart) && self.tool.may_have(IMPLIED_FOR_CALLS)
+    }
+
+    /// Whether an object that the configuration no longer has is destroyed, rather than only leaving the state.
+    pub(super) fn destroys(&self, place: &InstanceAddress) -> Difference {
+        if place.node(self.root).is_some_and(|node| node.decl.lifecycle().constant("destroy") == Some(false)) {
+            return Difference::None;
+        }
+        let block = place.without_keys();
+        let statement = self.along(place).into_iter().find_map(|(depth, _, statements)| {
+            (depth + 1..=block.0.len())
+                .find_map(|end| statements.forgotten.get(&InstanceAddress(block.0[depth..end].to_vec())))
+        });
+        statement.map_or(Difference::Certain, |&is_sure| if is_sure { Difference::None } else { Difference::Possible })
+    }
+
+    pub(super) fn imports(&self, place: &InstanceAddress) -> bool {
+        let imported = &self.by_module[&*self.root.module.dir].imported;
+        !imported.is_empty() && imported.contains(&place.without_keys())
+    }
+}

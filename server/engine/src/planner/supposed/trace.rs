@@ -1,0 +1,242 @@
+//! Finds the inputs of an expression, or of one part of its value.
+//!
+//! The part that is asked for is carried down as a path, so `local.pool.size` has only the inputs of that field.
+
+use std::cell::{Cell, RefCell};
+
+use rustc_hash::FxHashMap;
+use smol_str::{SmolStr, ToSmolStr};
+
+use super::inputs::{Inputs, Key, Source, Weight};
+use crate::graph::{Graph, Node, Vertex};
+use crate::syntax::expr::{Access, Expr, ExprKind, For, Loop, Part};
+use crate::syntax::{Attr, Step};
+use crate::values::{Given, Values};
+
+const MAX_DEPTH: usize = 96;
+const MAX_PATH: usize = 8;
+/// The expressions that one question may visit.
+const MAX_STEPS: usize = 4096;
+
+/// A declaration, and the part of its value.
+type Question = (*const Graph, Vertex, Vec<Key>);
+
+#[derive(Default)]
+pub(crate) struct Tracer {
+    pub values: Values,
+    /// Only which resources are read matters, and not what changes those.
+    pub(super) reads_only: bool,
+    pub(super) known: RefCell<FxHashMap<Question, Inputs>>,
+    depth: Cell<usize>,
+    steps: Cell<usize>,
+}
+
+/// Where an expression stands.
+#[derive(Clone, Copy)]
+pub(super) struct Site<'s, 'a> {
+    pub node: Node<'a>,
+    pub attr: Attr<'a>,
+    pub bound: Option<&'s Binding<'s, 'a>>,
+}
+
+/// The names that a `for` or a `dynamic` block binds to the elements of `collection`.
+pub(super) struct Binding<'s, 'a> {
+    pub names: Names<'a>,
+    pub collection: &'a Expr,
+    pub site: Site<'s, 'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Names<'a> {
+    Loop(&'a Loop),
+    Iterator(&'a str),
+}
+
+pub(super) fn keys_of(steps: &[Step]) -> Vec<Key> {
+    let key = |step: &Step| match step {
+        Step::Attribute(name) | Step::Key(name) => Some(name.clone()),
+        Step::Index(index) => Some(index.to_smolstr()),
+    };
+    steps.iter().map(key).collect()
+}
+
+pub(super) fn prefixed(first: Key, path: &[Key]) -> Vec<Key> {
+    std::iter::once(first).chain(path.iter().cloned()).collect()
+}
+
+impl Tracer {
+    pub(super) fn of_reads() -> Self {
+        Self { reads_only: true, ..Self::default() }
+    }
+
+    /// Runs one step of a search, unless the search has gone too deep or on for too long.
+    pub(super) fn bounded(&self, step: impl FnOnce() -> Inputs) -> Inputs {
+        let depth = self.depth.get();
+        let steps = if depth == 0 { 0 } else { self.steps.get() + 1 };
+        self.steps.set(steps);
+        if depth >= MAX_DEPTH || steps >= MAX_STEPS {
+            return Inputs::cut_short();
+        }
+        self.depth.set(depth + 1);
+        let found = step();
+        self.depth.set(depth);
+        found
+    }
+
+    /// For an argument that no `dynamic` block surrounds.
+    pub(super) fn attr<'a>(&self, node: Node<'a>, attr: Attr<'a>, path: &[Key]) -> Inputs {
+        self.expr(Site { node, attr, bound: None }, attr.expr(), path)
+    }
+
+    pub(super) fn expr<'a>(&self, site: Site<'_, 'a>, expr: &'a Expr, path: &[Key]) -> Inputs {
+        let (expr, path) = (expr.unwrapped(), &path[..path.len().min(MAX_PATH)]);
+        let (first, rest) = path.split_first().map_or((None, path), |(first, rest)| (first.as_ref(), rest));
+        self.bounded(|| match &expr.kind {
+            ExprKind::Null => Inputs { nullable: true, ..Inputs::default() },
+            ExprKind::Unparsed => self.unparsed(site),
+            ExprKind::Variable(name) => self.name(site, name, path),
+            ExprKind::Traversal(base, accesses) => self.traversal(site, base, accesses, path),
+            ExprKind::Tuple(elements) if !path.is_empty() => match first.map(|key| key.parse::<usize>()) {
+                Some(Ok(index)) => self.each(site, elements.get(index), rest),
+                // JSON writes a nested block as a list of objects, and the facts name its arguments without an index.
+                Some(Err(_)) => self.each(site, elements, path),
+                None => self.each(site, elements, rest),
+            },
+            ExprKind::Object(entries) if !path.is_empty() => {
+                let may_match = |key: &Expr| first.zip(key.as_str()).is_none_or(|(wanted, key)| wanted == key);
+                self.each(site, entries.iter().filter(|(key, _)| may_match(key)).map(|(_, value)| value), rest)
+            }
+            ExprKind::Conditional(parts) => self.conditional(site, parts, path),
+            ExprKind::For(tree) => self.comprehension(site, tree, rest),
+            ExprKind::Template(parts) => self.template(site, parts),
+            ExprKind::Call { name, arguments, .. } => self.call(site, name, arguments, path),
+            _ => {
+                let mut found = Inputs::default();
+                expr.each_child(&mut |child| found.add(&self.expr(site, child, &[])));
+                Inputs { nullable: false, ..found }
+            }
+        })
+    }
+
+    fn each<'a>(&self, site: Site<'_, 'a>, exprs: impl IntoIterator<Item = &'a Expr>, path: &[Key]) -> Inputs {
+        exprs.into_iter().fold(Inputs::default(), |found, expr| found.with(&self.expr(site, expr, path)))
+    }
+
+    fn unparsed(&self, site: Site<'_, '_>) -> Inputs {
+        let named = site.attr.references().map(|reference| self.name(site, reference.root, &keys_of(reference.steps)));
+        named.fold(Inputs::default(), |found, inputs| found.with(&inputs))
+    }
+
+    fn traversal<'a>(&self, site: Site<'_, 'a>, base: &'a Expr, accesses: &'a [Access], mut path: &[Key]) -> Inputs {
+        let (mut keys, mut found) = (Vec::new(), Inputs::default());
+        for access in accesses {
+            match access {
+                Access::Attribute(name) => keys.push(Some(name.clone())),
+                Access::Index(key) => keys.push(self.key(site, key, &mut found)),
+                Access::FullSplat | Access::AttributeSplat(_) => {
+                    keys.push(None);
+                    path = path.get(1..).unwrap_or_default();
+                }
+            }
+            if let Access::AttributeSplat(inner) = access {
+                keys.extend(keys_of(&inner.iter().filter_map(Access::step).collect::<Vec<_>>()));
+            }
+        }
+        keys.extend_from_slice(path);
+        self.expr(site, base, &keys).with(&found)
+    }
+
+    /// The step that an index takes. What decides it is added to `found`.
+    fn key<'a>(&self, site: Site<'_, 'a>, key: &'a Expr, found: &mut Inputs) -> Key {
+        match &key.kind {
+            ExprKind::String(name) => return Some(name.clone()),
+            ExprKind::Number(index) => return Some(index.to_smolstr()),
+            _ => found.add(&self.expr(site, key, &[]).indirect()),
+        }
+        None
+    }
+
+    /// An input is sure if it counts whichever way the condition goes, or decides the condition as well.
+    fn conditional<'a>(&self, site: Site<'_, 'a>, [condition, yes, no]: &'a [Expr; 3], path: &[Key]) -> Inputs {
+        let steering = self.expr(site, condition, &[]).indirect();
+        if steering.is_literal()
+            && let Ok(taken) = self.values.of(site.node.instance, condition, Given::Nothing).to_bool()
+        {
+            return self.expr(site, if taken { yes } else { no }, path);
+        }
+        let (yes, no) = (self.expr(site, yes, path), self.expr(site, no, path));
+        let sure = yes.shared_with(&no).with(&yes.shared_with(&steering)).with(&no.shared_with(&steering));
+        sure.with(&yes.with(&no).with(&steering).at_most(Weight::Possible))
+    }
+
+    /// `path` leads into one element of the result.
+    fn comprehension<'a>(&self, site: Site<'_, 'a>, tree: &'a For, path: &[Key]) -> Inputs {
+        let binding = Binding { names: Names::Loop(&tree.over), collection: &tree.over.collection, site };
+        let inside = Site { bound: Some(&binding), ..site };
+        let found = self.expr(inside, &tree.value, if tree.grouped { &[] } else { path });
+        found.with(&self.each(inside, &tree.filter, &[]).indirect().at_most(Weight::Latent))
+    }
+
+    /// The inputs of the keys of a map, if it is made by a `for` here or in a local.
+    pub(super) fn map_keys<'a>(&self, site: Site<'_, 'a>, map: &'a Expr) -> Inputs {
+        self.bounded(|| match &map.unwrapped().kind {
+            ExprKind::For(tree) => {
+                let binding = Binding { names: Names::Loop(&tree.over), collection: &tree.over.collection, site };
+                self.each(Site { bound: Some(&binding), ..site }, &tree.key, &[])
+            }
+            ExprKind::Conditional(parts) => self.map_keys(site, &parts[1]).with(&self.map_keys(site, &parts[2])),
+            ExprKind::Call { name, arguments, .. } if name == "toset" => self.each(site, arguments, &[]),
+            _ => match self.aliased(site, map) {
+                Some((node, attr)) => self.map_keys(Site { node, attr, bound: None }, attr.expr()),
+                None => Inputs::default(),
+            },
+        })
+    }
+
+    fn template<'a>(&self, site: Site<'_, 'a>, parts: &'a [Part]) -> Inputs {
+        let of_part = |part: &'a Part| match part {
+            Part::Literal(_) => Inputs::default(),
+            Part::Interpolation(inner) => self.expr(site, inner, &[]),
+            Part::If(condition, yes, no) => (self.expr(site, condition, &[]).indirect())
+                .with(&self.template(site, yes))
+                .with(&self.template(site, no))
+                .at_most(Weight::Possible),
+            Part::For(over, body) => {
+                let binding = Binding { names: Names::Loop(over), collection: &over.collection, site };
+                self.template(Site { bound: Some(&binding), ..site }, body)
+            }
+        };
+        Inputs { nullable: false, ..parts.iter().fold(Inputs::default(), |found, part| found.with(&of_part(part))) }
+    }
+
+    fn call<'a>(&self, site: Site<'_, 'a>, name: &SmolStr, arguments: &'a [Expr], path: &[Key]) -> Inputs {
+        let any_element = || prefixed(None, path.get(1..).unwrap_or_default());
+        let whole = || Inputs { nullable: false, ..self.each(site, arguments, &[]) };
+        match (name.as_str(), arguments) {
+            ("timestamp" | "uuid" | "bcrypt", _) => Inputs::one(Source::EveryRun(name.clone()), &[], Weight::Sure),
+            // Known while planning, so a coarse format of it may well stay the same.
+            ("plantimestamp", _) => Inputs::one(Source::EveryRun(name.clone()), &[], Weight::Possible),
+            (_, [file, ..]) if name.starts_with("file") || name == "templatefile" => {
+                let source = Source::File(site.attr.text_of(file).split_whitespace().collect());
+                Inputs::one(source, path, Weight::Sure).with(&whole())
+            }
+            ("lookup" | "element", [collection, key, default @ ..]) => {
+                let mut found = self.each(site, default, path);
+                let key = self.key(site, key, &mut found).filter(|_| name == "lookup");
+                self.expr(site, collection, &prefixed(key, path)).with(&found)
+            }
+            ("one", _) => self.each(site, arguments, &prefixed(None, path)),
+            ("try" | "merge" | "tomap" | "jsondecode" | "yamldecode" | "sensitive" | "nonsensitive", _) => {
+                self.each(site, arguments, path)
+            }
+            ("coalesce", _) => Inputs { nullable: false, ..self.each(site, arguments, path) },
+            ("concat" | "values" | "tolist" | "toset" | "distinct" | "compact" | "coalescelist", _)
+                if !path.is_empty() =>
+            {
+                self.each(site, arguments, &any_element())
+            }
+            ("length" | "keys" | "can" | "contains", _) => whole().indirect(),
+            _ => whole(),
+        }
+    }
+}

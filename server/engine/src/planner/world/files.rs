@@ -1,0 +1,187 @@
+//! The functions and data sources that read files.
+
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::World;
+use super::reader::Reader;
+use crate::eval::{self, Error, Lookup, Pending, Scope, SequenceKind, Shape, Value, encode_bytes, fingerprint};
+use crate::planner::trace::{Read, Source};
+use crate::planner::{Content, Files};
+use crate::syntax::expr::Expr;
+use crate::syntax::parse_template;
+
+/// How deep `templatefile` is followed into itself.
+const MAX_TEMPLATE_DEPTH: usize = 4;
+
+#[derive(Default)]
+pub(super) struct Cache {
+    /// By function and path. Nothing for a file that is absent.
+    results: FxHashMap<(SmolStr, PathBuf), Option<Value>>,
+    listings: FxHashMap<(PathBuf, SmolStr), Option<Rc<[String]>>>,
+    templates: FxHashMap<u64, Rc<Expr>>,
+    depth: usize,
+}
+
+pub(super) fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace('\\', "/")
+}
+
+/// The way from the folder `base` to `path`, as `path.module` gives it.
+pub(super) fn relative(path: &Path, base: &Path) -> String {
+    let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
+    let up = base.components().skip(shared).map(|_| Component::ParentDir);
+    let way: PathBuf = up.chain(path.components().skip(shared)).collect();
+    if way.as_os_str().is_empty() { ".".into() } else { with_slashes(&way) }
+}
+
+fn withheld(function: &str, path: &Path) -> Value {
+    Value::opaque((function, path))
+}
+
+fn result_of(files: &dyn Files, function: &str, path: &Path) -> Option<Value> {
+    match if path.has_root() { files.read(path) } else { Content::Withheld } {
+        Content::Absent => None,
+        Content::Withheld => Some(withheld(function, path)),
+        Content::Bytes(bytes) => match &function["file".len()..] {
+            "" => Some(std::str::from_utf8(&bytes).map_or_else(|_| Value::opaque(&bytes), Value::string)),
+            "exists" => Some(Value::Bool(true)),
+            "base64" => encode_bytes("base64encode", &bytes),
+            hash => encode_bytes(hash, &bytes),
+        },
+    }
+}
+
+impl World<'_> {
+    /// Relative paths start at the root module, where the real tools run.
+    fn absolute(&self, path: &str) -> PathBuf {
+        let mut absolute = PathBuf::new();
+        for component in self.frames[0].instance.module.dir.join(path).components() {
+            match component {
+                Component::ParentDir => drop(absolute.pop()),
+                other => absolute.push(other),
+            }
+        }
+        absolute
+    }
+
+    /// The result of `file`, or of one of the functions whose name starts with it.
+    pub(super) fn read_file(&mut self, function: &str, path: &str) -> Option<Value> {
+        // The real tools expand `~`, and the home folder is never read.
+        let absolute = if path.starts_with('~') { PathBuf::from(path) } else { self.absolute(path) };
+        let read = |(_, absolute): &(SmolStr, PathBuf)| result_of(self.snapshot.files, function, absolute);
+        let result = self.files.results.entry((function.into(), absolute.clone())).or_insert_with_key(read).clone();
+        if result == Some(withheld(function, &absolute)) {
+            self.notes.insert(format!("`{path}` is outside the project or cannot be read, so it was not compared."));
+        }
+        result
+    }
+
+    /// Whether any file or folder that was read so far is different in `files`.
+    pub(crate) fn has_read_other_than(&self, files: &dyn Files) -> bool {
+        let Cache { results, listings, .. } = &self.files;
+        results.iter().any(|((function, path), result)| result_of(files, function, path) != *result)
+            || listings.iter().any(|((dir, pattern), names)| files.find(dir, pattern).as_deref() != names.as_deref())
+    }
+
+    fn find_files(&mut self, dir: &str, pattern: &str) -> Option<Rc<[String]>> {
+        let (files, key) = (self.snapshot.files, (self.absolute(dir), pattern.into()));
+        self.files.listings.entry(key).or_insert_with_key(|(dir, _)| files.find(dir, pattern).map(Rc::from)).clone()
+    }
+
+    /// Changes when any of the files does.
+    pub(super) fn digest_files(&mut self, dir: &str, pattern: &str) -> Value {
+        let names = self.find_files(dir, pattern).unwrap_or_default();
+        self.steps_left = self.steps_left.saturating_sub(names.len() * 10);
+        let digest = |name: &String| self.read_file("filesha1", &format!("{dir}/{name}")).map(|it| it.fingerprint());
+        Value::opaque(names.iter().zip(names.iter().map(digest).collect::<Vec<_>>()).collect::<Vec<_>>())
+    }
+}
+
+impl Reader<'_, '_> {
+    pub(super) fn file_function(&mut self, name: &str, arguments: &[Value]) -> Option<Result<Value, Error>> {
+        Some(match (name, arguments) {
+            ("abspath", [Value::String(path)]) => Ok(Value::string(with_slashes(&self.world.absolute(path)))),
+            ("pathexpand", [path @ Value::String(text)]) if !text.starts_with('~') => Ok(path.clone()),
+            ("fileset", [Value::String(dir), Value::String(pattern)]) => {
+                let names = self.world.find_files(dir, pattern)?;
+                let set = Value::sequence(SequenceKind::Set, names.iter().map(Value::string).collect());
+                Ok(self.noted(name, &format!("{dir}/{pattern}"), set))
+            }
+            ("templatefile", [path, variables]) => {
+                self.file("file", path).and_then(|text| self.render(&text, variables))
+            }
+            ("templatestring", [text, variables]) => self.render(text, variables),
+            ("file" | "fileexists" | "filebase64" | "filemd5" | "filesha1" | "filesha256" | "filesha512", [path])
+            | ("filebase64sha256" | "filebase64sha512", [path]) => self.file(name, path),
+            _ => return None,
+        })
+    }
+
+    fn noted(&mut self, function: &str, path: &str, value: Value) -> Value {
+        let (name, source) = (fingerprint((function, path)), Source::File(path.trim_start_matches("./").into()));
+        if self.reads.last().is_none_or(|last| last.name != name) {
+            self.reads.push(Read { span: None, name, source, path: Vec::new(), value: value.clone() });
+        }
+        value
+    }
+
+    fn file(&mut self, function: &str, path: &Value) -> Result<Value, Error> {
+        let pieces = match path.shape() {
+            None => {
+                let path = path.to_text()?;
+                let absent = (function == "fileexists").then_some(Value::Bool(false));
+                let found = self.world.read_file(function, &path).or(absent);
+                self.noted(function, &path, found.clone().unwrap_or(Value::Null));
+                return found.ok_or(Error::Invalid);
+            }
+            Some(Shape::Choice { selector, options }) => {
+                let read = |option: &Value| self.file(function, option).unwrap_or_else(|_| Value::missing());
+                return Ok(Value::choice(selector.clone(), options.map_elements(read)));
+            }
+            Some(Shape::Text(pieces)) if path.pending() != Pending::Yes => pieces,
+            Some(_) => return Ok(Value::derived(function, [path])),
+        };
+        // With unknown pieces in the path, any file that fits could be the one.
+        let pattern: String = pieces.iter().map(|piece| piece.as_str().unwrap_or("*")).collect();
+        let start = pieces[0].as_str().unwrap_or_default();
+        let (dir, rest) = start.rfind('/').map_or((".", &pattern[..]), |at| (&pattern[..at], &pattern[at + 1..]));
+        let digest = self.world.digest_files(dir, rest);
+        Ok(Value::derived(function, [path, &self.noted(function, &pattern, digest)]))
+    }
+
+    fn render(&mut self, text: &Value, variables: &Value) -> Result<Value, Error> {
+        let by_inputs = || Value::derived("template", [text, variables]);
+        let is_decided = variables.pending() != Pending::Yes && self.world.files.depth < MAX_TEMPLATE_DEPTH;
+        let Some(source) = text.as_str().filter(|_| is_decided) else { return Ok(by_inputs()) };
+        let parse = || Rc::new(parse_template(source));
+        let template = self.world.files.templates.entry(text.fingerprint()).or_insert_with(parse).clone();
+        self.world.files.depth += 1;
+        let rendered = eval::evaluate(&template, &mut Template { reader: self, variables });
+        self.world.files.depth -= 1;
+        Ok(rendered.map_or_else(|_| by_inputs(), |text| text.unless(variables.pending())))
+    }
+}
+
+/// A template sees its variables and nothing else.
+struct Template<'t, 'r, 'a> {
+    reader: &'t mut Reader<'r, 'a>,
+    variables: &'t Value,
+}
+
+impl Scope for Template<'_, '_, '_> {
+    fn lookup(&mut self, lookup: &Lookup) -> Result<(Value, usize), Error> {
+        Ok((self.variables.get(&Value::string(lookup.root))?, 0))
+    }
+
+    fn call(&mut self, name: &str, arguments: &[Value]) -> Option<Result<Value, Error>> {
+        self.reader.call(name, arguments)
+    }
+
+    fn steps_left(&mut self) -> Option<&mut usize> {
+        self.reader.steps_left()
+    }
+}

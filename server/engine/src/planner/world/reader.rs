@@ -1,0 +1,200 @@
+//! Evaluates one argument in a module instance, and records what it reads.
+
+use rustc_hash::FxHashSet;
+
+use super::{Binding, Context, World};
+use crate::eval::{self, Difference, Error, Fields, Lookup, Pending, Scope, Value, fingerprint};
+use crate::graph::Node;
+use crate::model::{Address, Key, Kind, Repetition};
+use crate::planner::trace::{Read, Source, Trace};
+use crate::syntax::expr::{Expr, ExprKind};
+use crate::syntax::{Attr, Span, spelling};
+
+/// A loop can read without end. Further reads still count, but cannot be named as a cause.
+const MAX_READS: usize = 4096;
+
+pub(super) struct Reader<'r, 'a> {
+    pub world: &'r mut World<'a>,
+    context: &'r Context,
+    pub reads: Vec<Read>,
+    seen: FxHashSet<(Span, u64)>,
+    sensitive: Difference,
+}
+
+/// A source, its value, and how many steps it took to name it.
+type Found = (Source, Value, usize);
+
+impl<'a> World<'a> {
+    pub(super) fn trace(&mut self, context: &Context, node: Node<'a>, attr: Attr<'a>) -> Trace<'a> {
+        let mut reader =
+            Reader { world: self, context, reads: Vec::new(), seen: FxHashSet::default(), sensitive: Difference::None };
+        let value = eval::evaluate(attr.expr(), &mut reader).unwrap_or_else(|_| reader.by_spelling(attr));
+        let sensitive = match &attr.expr().unwrapped().kind {
+            _ if is_declared_sensitive(node) => Difference::Certain,
+            ExprKind::Call { name, .. } if name == "sensitive" => Difference::Certain,
+            ExprKind::Call { name, .. } if name == "nonsensitive" => Difference::None,
+            _ if passes_marks_on(attr.expr()) => reader.sensitive,
+            _ => reader.sensitive.min(Difference::Possible),
+        };
+        reader.reads.shrink_to_fit();
+        Trace { value, node, attr: Some(attr), reads: reader.reads, sensitive }
+    }
+}
+
+pub(super) fn is_declared_sensitive(node: Node<'_>) -> bool {
+    matches!(node.decl.kind(), Kind::Variable | Kind::Output)
+        && node.decl.attr("sensitive").is_some_and(|attr| eval::constant_bool(attr.expr()) == Ok(true))
+}
+
+/// Whether the whole result is sensitive if anything in it is.
+fn passes_marks_on(expr: &Expr) -> bool {
+    expr.unwrapped().traversal().is_some() || matches!(expr.kind, ExprKind::Template(_))
+}
+
+impl<'a> Reader<'_, 'a> {
+    /// What cannot be evaluated is the same for as long as it is spelt the same and all that it refers to is.
+    fn by_spelling(&mut self, attr: Attr<'a>) -> Value {
+        let start = attr.value_span().start;
+        let mut inputs: Vec<Value> = attr
+            .references()
+            .map(|reference| {
+                let steps: Vec<Value> = reference.steps.iter().map(|step| Key::of_step(step).to_value()).collect();
+                let span = Span { start: reference.span.start - start, end: reference.span.end - start };
+                let found = self.lookup(&Lookup { root: reference.root, steps: &steps, span, taken: true });
+                found
+                    .and_then(|(value, used)| value.get_path(steps.get(used..).unwrap_or_default()))
+                    .unwrap_or(Value::Null)
+            })
+            .collect();
+        inputs.extend(self.reads.iter().filter(|read| read.span.is_none()).map(|read| read.value.clone()));
+        inputs.sort_by_cached_key(Value::fingerprint);
+        Value::loosely_derived(spelling(attr, attr.expr()), &inputs)
+    }
+
+    fn bound(&mut self, binding: &Binding, lookup: &Lookup) -> (Value, usize) {
+        let (key, value) = (binding.key.clone(), binding.value.clone());
+        if lookup.name(0) == Some("value") {
+            let path = [std::slice::from_ref(&key), &lookup.steps[1..]].concat();
+            let read = value.get_path(&lookup.steps[1..]).unwrap_or(Value::Null);
+            self.record(lookup, Source::Trace(binding.collection), path, read);
+        }
+        match lookup.name(0) {
+            Some("value") => (value, 1),
+            Some("key" | "index") => (key, 1),
+            _ => (Value::object(Fields::from([("key".into(), key), ("value".into(), value)])), 0),
+        }
+    }
+
+    fn record(&mut self, lookup: &Lookup, source: Source, path: Vec<Value>, value: Value) {
+        if !lookup.taken {
+            return;
+        }
+        self.sensitive = self.sensitive.max(self.marks_of(&source, &path));
+        let name =
+            lookup.steps.iter().fold(fingerprint(lookup.root), |name, step| fingerprint((name, step.fingerprint())));
+        if self.reads.len() < MAX_READS && self.seen.insert((lookup.span, name)) {
+            self.reads.push(Read { span: Some(lookup.span), name, source, path, value });
+        }
+    }
+
+    fn marks_of(&self, source: &Source, path: &[Value]) -> Difference {
+        let trace = match source {
+            Source::Trace(trace) => Some(*trace),
+            Source::Object(object) => {
+                let (written, name) = (&self.world.objects[*object].written, path.first().and_then(Value::as_str));
+                written.iter().find(|(path, _)| Some(path.as_str()) == name).map(|&(_, trace)| trace)
+            }
+            Source::File(_) => None,
+        };
+        trace.map_or(Difference::None, |trace| self.world.traces[trace].sensitive)
+    }
+
+    fn path(&self, name: Option<&str>) -> Value {
+        let root = &self.world.frames[0].instance.module.dir;
+        match name {
+            Some("root") => Value::string("."),
+            Some("module") => {
+                Value::string(super::files::relative(&self.world.frames[self.context.frame].instance.module.dir, root))
+            }
+            _ => Value::string(super::files::with_slashes(root)),
+        }
+    }
+
+    fn declared(&mut self, node: Node<'a>, steps: &[Value], used: usize) -> Option<Found> {
+        let frame = self.context.frame;
+        if !matches!(node.decl.kind(), Kind::Variable | Kind::Local)
+            && let Some(found) = self.member(node, steps, used)?
+        {
+            return Some(found);
+        }
+        let trace = self.world.need_value(frame, node)?;
+        Some((Source::Trace(trace), self.world.traces[trace].value.clone(), used))
+    }
+
+    /// One object or one output, which spares building the value of the whole block, and waiting for all of it.
+    /// The outer `None` is for a value that is not there yet.
+    fn member(&mut self, node: Node<'a>, steps: &[Value], used: usize) -> Option<Option<Found>> {
+        let group = self.world.need_group(self.context.frame, node)?;
+        let (key, used) = match (node.decl.repetition(), steps.get(used)) {
+            (Repetition::Single, _) => (Some(Key::None), used),
+            (Repetition::Count(_), Some(key)) => (key.to_index().ok().map(|index| Key::Index(index as u32)), used + 1),
+            (Repetition::ForEach(_), Some(key)) => (key.to_text().ok().map(Key::Name), used + 1),
+            _ => (None, used),
+        };
+        let Some(&member) = key.and_then(|key| group.members.get(&key)).filter(|_| group.extent.is_none()) else {
+            return Some(None);
+        };
+        let Some(callee) = node.callee().filter(|_| group.has_frames) else {
+            return Some(Some((Source::Object(member), self.world.objects[member].value().clone(), used)));
+        };
+        let name = steps.get(used).and_then(Value::as_str);
+        let Some(output) = name.and_then(|name| callee.find(&Address::untyped(Kind::Output, name))) else {
+            return Some(None);
+        };
+        let trace = self.world.need_value(member, output)?;
+        Some(Some((Source::Trace(trace), self.world.traces[trace].value.clone(), used + 1)))
+    }
+}
+
+/// The declaration that a lookup names, and the number of steps that belong to its name.
+fn address_of(lookup: &Lookup) -> Option<(Address, usize)> {
+    let names = (0..2).map_while(|step| lookup.name(step));
+    let steps: Vec<_> = names.map(|name| crate::syntax::Step::Attribute(name.into())).collect();
+    Address::of_path(&lookup.root.into(), &steps).map(|(address, rest)| (address, steps.len() - rest.len()))
+}
+
+impl Scope for Reader<'_, '_> {
+    fn lookup(&mut self, lookup: &Lookup) -> Result<(Value, usize), Error> {
+        let context = self.context;
+        if let Some(binding) = context.bindings.iter().rev().find(|binding| binding.name == lookup.root) {
+            return Ok(self.bound(binding, lookup));
+        }
+        if lookup.root == "path" {
+            return Ok((self.path(lookup.name(0)), 1));
+        }
+        if let ("terraform" | "tofu", Some("workspace")) = (lookup.root, lookup.name(0)) {
+            let unknown = || Value::unknown_string(fingerprint("workspace"), Pending::No);
+            return Ok((self.world.snapshot.workspace_name.map_or_else(unknown, Value::string), 1));
+        }
+        let instance = self.world.frames[context.frame].instance;
+        let declared = address_of(lookup).and_then(|(address, used)| Some((instance.find(&address)?, used)));
+        let Some((source, value, used)) = declared.and_then(|(node, used)| self.declared(node, lookup.steps, used))
+        else {
+            return Ok((Value::opaque(lookup.root), 0));
+        };
+        let path = &lookup.steps[used..];
+        self.record(lookup, source, path.to_vec(), value.get_path(path).unwrap_or_else(|_| Value::missing()));
+        Ok((value, used))
+    }
+
+    fn call(&mut self, name: &str, arguments: &[Value]) -> Option<Result<Value, Error>> {
+        if name == "sensitive" {
+            self.sensitive = Difference::Certain;
+        }
+        self.file_function(name, arguments)
+    }
+
+    fn steps_left(&mut self) -> Option<&mut usize> {
+        Some(&mut self.world.steps_left)
+    }
+}

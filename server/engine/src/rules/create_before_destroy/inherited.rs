@@ -1,0 +1,34 @@
+use super::propagation::{Propagation, own_blocks};
+use crate::finding::Severity;
+use crate::graph::Node;
+use crate::model::keys::FLAG;
+use crate::rules::shared::words::{dependencies, listed};
+use crate::rules::{Context, Report, Rule};
+
+pub(crate) const RULE: Rule = Rule::new("cbd-inherited", Severity::Hint, include_str!("inherited.md"), check);
+
+fn check(context: &Context<'_>, report: &mut Report<'_>) {
+    let mut propagation = Propagation::new(context.instances_of);
+    for decl in context.flagged() {
+        let walks: Vec<_> = context.nodes(decl).map(|node| node.heirs(false)).collect();
+        let heirs = own_blocks(walks.iter().flat_map(|walk| walk.nodes.iter().copied()));
+        let Some(flag) = decl.lifecycle().attr(FLAG).filter(|_| !heirs.is_empty()) else { continue };
+        let name = |heir: &Node<'_>| match heir.instance.module.dir == context.module.dir {
+            true => heir.decl.address().to_string(),
+            false => heir.name_from(context.instances[0]),
+        };
+        let message = format!(
+            "{}{} of `{}` {} `{FLAG}` without saying so: {}; write it there, so that it survives when this resource \
+             stops referring to {}",
+            if walks.iter().all(|walk| walk.complete) { "" } else { "at least " },
+            dependencies(heirs.len()),
+            decl.address(),
+            if heirs.len() == 1 { "inherits" } else { "inherit" },
+            listed(heirs.iter().map(name), 6),
+            if heirs.len() == 1 { "it" } else { "them" },
+        );
+        let places = heirs.iter().map(|heir| (heir.decl.location(), format!("`{}` inherits it", name(heir))));
+        let draft = report.at(flag.location(), message).all_related(places);
+        propagation.fixes(&heirs).into_iter().fold(draft, |draft, fix| draft.fix(|| Some(fix)));
+    }
+}

@@ -1,0 +1,116 @@
+use crate::finding::Severity;
+use crate::model::{Address, Decl, Kind};
+use crate::rules::{Context, Report, Rule};
+use crate::syntax::expr::{Expr, ExprKind};
+use crate::syntax::{Attr, Step};
+use crate::values::Given;
+
+pub(crate) const RULE: Rule = Rule::new("invalid-enabled", Severity::Error, include_str!("invalid_enabled.md"), check);
+
+fn check(context: &Context<'_>, report: &mut Report<'_>) {
+    for (hosted, attr) in context.written("enabled").filter_map(|(hosted, item)| Some((hosted, item.attr()?))) {
+        if let Some(other) = hosted.owner.attr("count").or_else(|| hosted.owner.attr("for_each")) {
+            let message =
+                format!("`enabled` cannot be combined with `{0}`; put the condition into `{0}`", other.name());
+            report.at(attr.key(), message).related(other.key(), format!("`{}` is set here", other.name()));
+        }
+    }
+    for (decl, attr) in
+        context.arguments("enabled").filter(|&(decl, attr)| decl.lifecycle().attr("enabled") == Some(attr))
+    {
+        references(report, decl, attr);
+        for node in context.nodes(decl) {
+            let severity = node.instance.caller().map_or(Severity::Error, |call| context.instance_severity(call));
+            secrets(report, severity, decl, attr, attr.expr());
+            let is_no_bool = |given| {
+                let value = context.values().of(node.instance, attr.expr(), given);
+                !value.is_unknown() && value.to_bool().is_err()
+            };
+            let place = attr.file.locate(attr.value_span());
+            if is_no_bool(Given::Callers) {
+                report.graded(severity, place, "`enabled` must be `true` or `false`; the plan fails on this value");
+            } else if is_no_bool(Given::Defaults) {
+                report.graded(
+                    Severity::Warning,
+                    place,
+                    "with the variables' defaults, `enabled` is neither `true` nor `false`, and the plan fails",
+                );
+            }
+        }
+    }
+}
+
+fn references(report: &mut Report<'_>, decl: Decl<'_>, attr: Attr<'_>) {
+    for reference in attr.references() {
+        if reference.root == "self" || decl.is_named_by(reference) {
+            let message = format!("`enabled` decides whether `{}` exists, so it cannot read it", decl.address());
+            report.at(reference.location(), message);
+        } else if let Some((target, rest)) =
+            decl.module.resolve(reference).filter(|(target, _)| target.kind() == Kind::Resource)
+            && let Some(name) = rest.iter().find(|step| matches!(step, Step::Attribute(_))).and_then(Step::name)
+            && target.attr(name).is_none()
+            && target.facts().schema.and_then(|schema| schema.get(name)).is_some_and(|member| member.computed)
+        {
+            let message = format!(
+                "`enabled` must be known while planning, and `{reference}` is not whenever `{}` is created or replaced",
+                target.address()
+            );
+            report.graded(Severity::Warning, reference.location(), message);
+        }
+    }
+}
+
+/// Operators pass a variable's secrecy on. A function or a conditional may not, so it is not entered.
+fn secrets(report: &mut Report<'_>, severity: Severity, decl: Decl<'_>, attr: Attr<'_>, expr: &Expr) {
+    if matches!(expr.kind, ExprKind::Parenthesised(_) | ExprKind::Not(_) | ExprKind::Binary(..)) {
+        return expr.each_child(&mut |child| secrets(report, severity, decl, attr, child));
+    }
+    let named = expr.path().and_then(|(root, steps)| decl.module.find(&Address::of_path(root, &steps)?.0));
+    let Some(variable) = named.filter(|named| named.kind() == Kind::Variable) else { return };
+    for (mark, advice) in [("sensitive", "wrap it in `nonsensitive`"), ("ephemeral", "use an ordinary variable")] {
+        if let Some(written) = variable.attr(mark).filter(|written| written.expr().kind == ExprKind::Bool(true)) {
+            let message =
+                format!("the plan would show `enabled`, so it refuses the {mark} `{}`; {advice}", variable.address());
+            report
+                .graded(severity, attr.locate(expr), message)
+                .related(written.location(), format!("it is marked {mark} here"));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Project;
+
+    #[test]
+    fn a_module_without_instances_is_not_planned() {
+        for (count, expected) in [(1, "error: 1"), (0, "warning: 1")] {
+            let text = format!(
+                "module \"m\" {{\n  source = \"./m\"\n  count = {count}\n}}\n# file: m/main.tf\n\
+                 resource \"terraform_data\" \"a\" {{\n  lifecycle {{ enabled = 1 }}\n}}\n"
+            );
+            assert_eq!(Project::new(&text).marks_of("invalid-enabled"), [expected]);
+        }
+    }
+
+    #[test]
+    fn the_value_must_be_a_bool_that_the_plan_knows() {
+        for (value, expected) in [
+            ("\"true\"", ""),
+            ("terraform_data.b.input == 1", ""),
+            ("1", "error: 1"),
+            ("!(var.secret == \"\")", "error: var.secret"),
+            ("nonsensitive(var.secret != \"\")", ""),
+            ("var.unset", "warning: var.unset"),
+            ("terraform_data.a.input", "error: terraform_data.a.input"),
+            ("terraform_data.b.id != \"\"", "warning: terraform_data.b.id"),
+        ] {
+            let text = format!(
+                "variable \"secret\" {{ sensitive = true }}\n\
+                 variable \"unset\" {{ default = null }}\nresource \"terraform_data\" \"b\" {{ input = 1 }}\n\
+                 resource \"terraform_data\" \"a\" {{\n  lifecycle {{ enabled = {value} }}\n}}\n"
+            );
+            assert_eq!(Project::new(&text).marks_of("invalid-enabled").concat(), expected);
+        }
+    }
+}

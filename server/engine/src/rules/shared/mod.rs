@@ -1,0 +1,10 @@
+//! What the rules have in common.
+
+pub(crate) mod change;
+pub(crate) mod context;
+pub(crate) mod report;
+pub(crate) mod schema_path;
+pub(crate) mod schema_words;
+pub(crate) mod set_off;
+pub(crate) mod suppression;
+pub(crate) mod words;

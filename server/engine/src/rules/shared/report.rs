@@ -1,0 +1,90 @@
+//! Where a rule puts its findings.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
+use crate::finding::{Finding, Fix, Related, Severity};
+use crate::model::{Address, Module};
+use crate::rules::Rule;
+use crate::syntax::Location;
+
+/// A finding points at no more places than this.
+const MAX_RELATED: usize = 64;
+
+/// Keeps one finding for each place: the first of the highest severity.
+pub(crate) struct Report<'a> {
+    rule: &'static Rule,
+    module: &'a Module,
+    findings: &'a mut Vec<Finding>,
+    seen: FxHashMap<Location, usize>,
+}
+
+/// A finding that can still be added to. It does nothing, and computes no fix, if the place was already reported.
+pub(crate) struct Draft<'a>(Option<&'a mut Finding>);
+
+impl<'a> Report<'a> {
+    pub fn new(rule: &'static Rule, module: &'a Module, findings: &'a mut Vec<Finding>) -> Self {
+        Self { rule, module, findings, seen: FxHashMap::default() }
+    }
+
+    /// At the rule's own severity.
+    pub fn at(&mut self, location: Location, message: impl Into<String>) -> Draft<'_> {
+        self.graded(self.rule.severity, location, message)
+    }
+
+    pub fn graded(&mut self, severity: Severity, location: Location, message: impl Into<String>) -> Draft<'_> {
+        let at = match self.seen.entry(location.clone()) {
+            Entry::Occupied(seen) if self.findings[*seen.get()].severity >= severity => return Draft(None),
+            entry => *entry.or_insert(self.findings.len()),
+        };
+        let file = self.module.files.iter().find(|file| std::sync::Arc::ptr_eq(file.path(), &location.path));
+        let address = file
+            .and_then(|file| Address::of_block(file.block_at(location.span.start)?))
+            .map(|address| address.to_string());
+        let (rule, message) = (self.rule.name, one_line(message.into()));
+        let finding = Finding { rule, severity, message, address, location, related: Vec::new(), fixes: Vec::new() };
+        match self.findings.get_mut(at) {
+            Some(milder) => *milder = finding,
+            None => self.findings.push(finding),
+        }
+        Draft(self.findings.get_mut(at))
+    }
+}
+
+/// A name in a message comes from the user, and in JSON it may hold anything.
+fn one_line(message: String) -> String {
+    if message.contains(char::is_control) { message.replace(char::is_control, " ") } else { message }
+}
+
+impl Draft<'_> {
+    /// For a finding that lies outside the report's module, or outside the block that it is about.
+    pub fn about(mut self, address: &Address) -> Self {
+        self.0.iter_mut().for_each(|finding| finding.address = Some(address.to_string()));
+        self
+    }
+
+    pub fn related(self, location: Location, message: impl Into<String>) -> Self {
+        self.all_related([(location, message.into())])
+    }
+
+    pub fn all_related(mut self, places: impl IntoIterator<Item = (Location, String)>) -> Self {
+        if let Some(finding) = &mut self.0 {
+            let room = MAX_RELATED.saturating_sub(finding.related.len());
+            finding.related.extend(
+                places
+                    .into_iter()
+                    .take(room)
+                    .map(|(location, message)| Related { message: one_line(message), location }),
+            );
+        }
+        self
+    }
+
+    pub fn fix(mut self, write: impl FnOnce() -> Option<Fix>) -> Self {
+        if let Some(finding) = &mut self.0 {
+            finding.fixes.extend(write());
+        }
+        self
+    }
+}

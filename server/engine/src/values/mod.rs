@@ -1,0 +1,7 @@
+//! The values of one deployment, evaluated on demand.
+
+mod known;
+mod size;
+
+pub(crate) use known::{Given, Values};
+pub(crate) use size::{Size, has_twin, is_switch, same_repetition};
