@@ -4,9 +4,15 @@
 mod cases;
 mod cli;
 mod examples;
+mod facts;
+mod fetch;
+mod git;
+mod hazards;
 mod impact;
 mod lsp;
 mod recorded;
+mod refactor;
+mod report;
 #[path = "../support/sandbox.rs"]
 mod sandbox;
 mod survival;

@@ -7,8 +7,11 @@ mod sandbox;
 mod tools;
 
 mod applies;
+mod completions;
 mod expressions;
 mod fixes;
 mod generated;
+mod hazards;
 mod impact;
+mod refactor;
 mod verdicts;

@@ -8,6 +8,7 @@ pub mod ide;
 mod model;
 mod planner;
 mod providers;
+pub mod refactor;
 mod rules;
 mod syntax;
 #[cfg(test)]

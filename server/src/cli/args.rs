@@ -28,6 +28,9 @@ pub(super) enum Command {
     Graph(GraphArgs),
     /// Show what the change since another version replaces or destroys
     Impact(super::impact::ImpactArgs),
+    Refactor(super::refactor::RefactorArgs),
+    Fetch(super::fetch::FetchArgs),
+    Facts(super::facts::FactsArgs),
     /// Print a rule's page, or list the rules
     Explain(ExplainArgs),
     /// Run the language server on standard input and output
@@ -37,7 +40,9 @@ pub(super) enum Command {
         stdio: bool,
     },
     /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        shell: clap_complete::Shell,
+    },
     /// Print the JSON Schema of lifecycle-ls.toml
     ConfigSchema,
 }

@@ -5,10 +5,13 @@ mod check;
 mod config_schema;
 mod diff;
 mod explain;
+mod facts;
+mod fetch;
 mod format;
 mod graph;
 mod impact;
 mod plan;
+mod refactor;
 mod report;
 mod summary;
 mod targets;
@@ -40,6 +43,9 @@ pub(crate) fn run(serve: fn() -> ExitCode) -> ExitCode {
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Graph(args)) => graph::run(&args),
         Some(Command::Impact(args)) => impact::run(&args),
+        Some(Command::Refactor(args)) => refactor::run(&args),
+        Some(Command::Fetch(args)) => fetch::run(&args),
+        Some(Command::Facts(args)) => facts::run(&args),
         Some(Command::Explain(args)) => explain::run(&args),
         Some(Command::Completions { shell }) => terminal::print(&completions(shell)).map(|()| Status::Passed),
         Some(Command::ConfigSchema) => terminal::print(&config_schema::render()).map(|()| Status::Passed),

@@ -14,7 +14,9 @@ mod load;
 pub(crate) mod paths;
 mod patterns;
 mod pins;
+pub(crate) mod refactor;
 mod relocated;
+pub(crate) mod remote;
 mod source;
 
 use std::collections::BTreeMap;

@@ -1,0 +1,1 @@
+//! Refactorings after which the next plan changes nothing.

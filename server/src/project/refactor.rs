@@ -1,0 +1,1 @@
+//! Hands a refactoring all the files that can hold a reference.

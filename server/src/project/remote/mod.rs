@@ -1,0 +1,1 @@
+//! Remote modules: where their copies lie.

@@ -1,0 +1,1 @@
+//! Provider facts by source and version.

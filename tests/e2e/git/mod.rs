@@ -1,0 +1,1 @@
+//! Git as teams set it up.

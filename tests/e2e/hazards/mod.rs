@@ -1,0 +1,1 @@
+//! Hazards that users report.

@@ -1,0 +1,1 @@
+//! Accepted completions and quick fixes plan.

@@ -1,0 +1,1 @@
+//! Hazards, as the real tools show them.

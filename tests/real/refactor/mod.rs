@@ -1,0 +1,1 @@
+//! A refactoring leaves the real plan empty.
