@@ -67,3 +67,17 @@ pub struct Finding {
     /// Alternatives, the preferred one first.
     pub fixes: Vec<Fix>,
 }
+
+impl Finding {
+    pub(crate) fn new(rule: &'static str, severity: Severity, location: Location, message: impl Into<String>) -> Self {
+        Self {
+            rule,
+            severity,
+            message: message.into(),
+            address: None,
+            location,
+            related: Vec::new(),
+            fixes: Vec::new(),
+        }
+    }
+}

@@ -42,8 +42,7 @@ impl<'a> Report<'a> {
         let address = file
             .and_then(|file| Address::of_block(file.block_at(location.span.start)?))
             .map(|address| address.to_string());
-        let (rule, message) = (self.rule.name, one_line(message.into()));
-        let finding = Finding { rule, severity, message, address, location, related: Vec::new(), fixes: Vec::new() };
+        let finding = Finding { address, ..Finding::new(self.rule.name, severity, location, one_line(message.into())) };
         match self.findings.get_mut(at) {
             Some(milder) => *milder = finding,
             None => self.findings.push(finding),
