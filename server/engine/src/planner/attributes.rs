@@ -1,10 +1,10 @@
 //! The value of a reference to one object: its arguments, and a stand-in for each attribute that the provider sets.
 
-use super::diff::{default_of, is_exact};
 use super::world::Object;
 use crate::eval::{Difference, Pending, Shape, Value, fingerprint};
 use crate::model::Kind;
 use crate::providers::{Member, Object as Schema, Type};
+use crate::values::{default_of, is_exact};
 
 /// Computed attributes that cloud providers tend to recompute in an update. The others are taken to stay.
 const REVISED: [&str; 7] = ["version", "revision", "qualified", "etag", "fingerprint", "modified", "_all"];

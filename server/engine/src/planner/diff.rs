@@ -4,11 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
-use crate::eval::{self, Difference, Pending, Shape, Value};
+use crate::eval::{Difference, Pending, Shape, Value};
 use crate::providers::{Forces, Member, Object as Schema, ResourceType, Type};
-
-/// The providers that need no cloud. Their facts list every default, and they take every value as it is written.
-const EXACT_PROVIDERS: [&str; 6] = ["local", "null", "random", "terraform", "time", "tls"];
+use crate::values::{default_of, is_exact};
 
 pub(super) struct Alteration {
     /// Dotted, without indexes.
@@ -17,20 +15,6 @@ pub(super) struct Alteration {
     pub replace: Difference,
     /// Why it is less sure than the values alone would make it.
     pub doubt: Option<&'static str>,
-}
-
-pub(super) fn is_exact(facts: Option<&ResourceType>) -> bool {
-    facts.is_some_and(|facts| EXACT_PROVIDERS.contains(&facts.provider()))
-}
-
-/// The value that the provider gives an argument which is left out, if the facts have it.
-pub(super) fn default_of(facts: Option<&ResourceType>, path: &str, member: &Member) -> Option<Value> {
-    let text = Value::string(facts?.default_value(path)?);
-    match member.ty {
-        Type::Number => text.convert(&eval::Type::Number).ok(),
-        Type::Bool => text.convert(&eval::Type::Bool).ok(),
-        _ => Some(text),
-    }
 }
 
 /// One for each path, in order of path.

@@ -12,6 +12,7 @@ mod explain;
 mod ignore;
 mod moves;
 mod plan;
+mod predicted;
 mod reach;
 mod real_plan;
 mod removal;
@@ -181,7 +182,7 @@ pub(crate) fn predict<'a>(before: Snapshot<'a>, after: Snapshot<'a>) -> Option<(
     let old = std::rc::Rc::new(old);
     let mut new = World::planned(after, graph, old.clone());
     new.evaluate_objects(spared);
-    Some((Plan::predicted(&new, &old, graph.root()), new.notes.iter().chain(&old.notes).cloned().collect()))
+    Some((predicted::predicted(&new, &old, graph.root()), new.notes.iter().chain(&old.notes).cloned().collect()))
 }
 
 fn same_files(files: &[SourceFile], others: &[SourceFile]) -> bool {

@@ -1,14 +1,12 @@
 //! What a plan does to each instance, whether it was predicted or read from a real plan. The rules judge this.
 
-use super::explain::{Chain, prefixed};
-use super::removal::removals;
-use super::world::{Object, World};
-use super::{Action, same_files};
+use super::Action;
+use super::explain::Chain;
 use crate::eval::{Difference, Value};
-use crate::graph::{Flag, Instance, Node};
+use crate::graph::{Instance, Node};
 use crate::model::InstanceAddress;
 use crate::providers::ResourceType;
-use crate::syntax::{Location, spelling};
+use crate::syntax::Location;
 
 pub(crate) struct Plan<'a> {
     pub root: Instance<'a>,
@@ -39,10 +37,7 @@ pub(crate) struct Step<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn predicted(new: &World<'a>, old: &World<'a>, root: Instance<'a>) -> Self {
-        let managed = new.objects.iter().filter(|object| object.is_managed());
-        let planned = managed.filter_map(|object| planned(new, old, object));
-        let mut steps: Vec<_> = planned.chain(removals(new, old)).chain(upgrades(new, old)).collect();
+    pub(super) fn new(root: Instance<'a>, mut steps: Vec<Step<'a>>) -> Self {
         steps.sort_by(|a, b| a.place.cmp(&b.place));
         Self { root, is_real: false, steps }
     }
@@ -62,6 +57,24 @@ impl<'a> Plan<'a> {
 }
 
 impl Step<'_> {
+    /// A certain step of which nothing more is known.
+    pub(super) fn new(place: InstanceAddress, action: Action, location: Location) -> Self {
+        let (before, after) = (Value::Null, Value::Null);
+        Self {
+            place,
+            action,
+            is_certain: true,
+            create_first: false,
+            node: None,
+            was: None,
+            depth: 0,
+            before,
+            after,
+            location,
+            chains: Vec::new(),
+        }
+    }
+
     /// "will be replaced", "may be destroyed"
     pub fn verb(&self) -> String {
         self.action.verb(self.is_certain)
@@ -100,50 +113,4 @@ fn gather(value: &Value, path: &[&str], found: &mut Vec<Value>) {
         (_, [name, rest @ ..]) => value.get(&Value::string(name)).iter().for_each(|inner| gather(inner, rest, found)),
         (_, []) => found.extend((!value.is_null() && value.as_str() != Some("")).then(|| value.clone())),
     }
-}
-
-fn planned<'a>(new: &World<'a>, old: &World<'a>, object: &Object<'a>) -> Option<Step<'a>> {
-    let outcome = &object.outcome;
-    let actions =
-        [(Action::Create, outcome.create), (Action::Replace, outcome.replace), (Action::Update, outcome.change)];
-    let (action, certainty) = actions.into_iter().find(|(_, certainty)| *certainty != Difference::None)?;
-    let prior = outcome.prior.map(|prior| &old.objects[prior]);
-    Some(Step {
-        place: object.place.clone(),
-        action,
-        is_certain: prior.is_none_or(|prior| prior.extent.is_none()) && object.weigh(certainty) == Difference::Certain,
-        create_first: action == Action::Replace && object.node.is_resource() && object.node.flag() != Flag::Absent,
-        node: Some(object.node),
-        was: prior.map(|prior| prior.node),
-        depth: if prior.is_none() { old.absence(&object.place).depth() } else { 0 },
-        before: prior.map_or(Value::Null, |prior| prior.config.clone()),
-        after: object.config.clone(),
-        location: object.node.decl.location(),
-        chains: new.reasons(object),
-    })
-}
-
-/// A downloaded module is on disk in one version at most, so what another version of it does is unknown.
-fn upgrades<'w, 'a>(new: &'w World<'a>, old: &'w World<'a>) -> impl Iterator<Item = Step<'a>> + 'w {
-    let spelt = |call: Node<'_>, name| call.decl.attr(name).map(|attr| spelling(attr, attr.expr()));
-    new.frames.iter().filter(|frame| frame.instance.module.folder.downloaded).filter_map(move |frame| {
-        let (call, was) = (frame.instance.caller()?, frame.place.node(old.root()?)?);
-        let name = ["source", "version"].into_iter().find(|name| spelt(call, name) != spelt(was, name))?;
-        let location = call.decl.attr(name).map_or_else(|| call.decl.location(), |attr| attr.key());
-        let message =
-            format!("`{name}` changed; only one version of the module is on disk, so its effect is not known");
-        same_files(&frame.instance.module.files, &was.callee()?.module.files).then(|| Step {
-            place: frame.place.clone(),
-            action: Action::Replace,
-            is_certain: false,
-            create_first: false,
-            node: Some(call),
-            was: Some(was),
-            depth: 0,
-            before: Value::Null,
-            after: Value::Null,
-            location: call.decl.location(),
-            chains: prefixed(message, location, Vec::new()),
-        })
-    })
 }

@@ -8,7 +8,7 @@ use super::Action;
 use super::explain::prefixed;
 use super::plan::Step;
 use super::world::{Absence, World};
-use crate::eval::{Difference, Value};
+use crate::eval::Difference;
 use crate::graph::Node;
 use crate::model::InstanceAddress;
 use crate::syntax::{Block, Location, SourceFile, Span};
@@ -36,17 +36,18 @@ pub(super) fn removals<'a>(new: &World<'a>, old: &World<'a>) -> Vec<Step<'a>> {
             }
         };
         Some(Step {
-            place: place.clone(),
-            action: Action::Destroy,
             is_certain: object.weigh(absence.certainty(place, &state.moves).min(destroys)) == Difference::Certain,
-            create_first: false,
+
             node,
             was: Some(object.node),
             depth: absence.depth(),
             before: object.config.clone(),
-            after: Value::Null,
-            location: node.map_or_else(|| gaps.left_by(deleted), |node| node.decl.location()),
             chains,
+            ..Step::new(
+                place.clone(),
+                Action::Destroy,
+                node.map_or_else(|| gaps.left_by(deleted), |node| node.decl.location()),
+            )
         })
     };
     state.objects.iter().filter_map(removal).collect()

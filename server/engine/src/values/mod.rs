@@ -1,7 +1,9 @@
 //! The values of one deployment, evaluated on demand.
 
+mod defaults;
 mod known;
 mod size;
 
+pub(crate) use defaults::{default_of, is_exact};
 pub(crate) use known::{Given, Values};
 pub(crate) use size::{Size, has_twin, is_switch, same_repetition};

@@ -15,8 +15,7 @@ pub(crate) fn read_plan<'a>(root: Instance<'a>, json: &[u8]) -> Result<Plan<'a>,
     for change in document::read(json)?.iter().filter(|change| change.mode == "managed" && change.deposed.is_none()) {
         steps.extend(step(root, change)?);
     }
-    steps.sort_by(|a, b| a.place.cmp(&b.place));
-    Ok(Plan { root, is_real: true, steps })
+    Ok(Plan { is_real: true, ..Plan::new(root, steps) })
 }
 
 fn step<'a>(root: Instance<'a>, resource: &ResourceChange) -> Result<Option<Step<'a>>, PlanError> {
@@ -37,16 +36,11 @@ fn step<'a>(root: Instance<'a>, resource: &ResourceChange) -> Result<Option<Step
         _ => return Ok(None),
     };
     Ok(nearest.map(|nearest| Step {
-        action,
-        is_certain: true,
         create_first: actions == ["create", "delete"],
         node,
-        was: None,
-        depth: 0,
+
         before: change.before(),
         after: change.after(),
-        location: nearest.decl.location(),
-        chains: Vec::new(),
-        place,
+        ..Step::new(place, action, nearest.decl.location())
     }))
 }
