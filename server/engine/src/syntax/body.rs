@@ -2,14 +2,12 @@
 
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashSet;
-
 use super::Span;
 use super::cursor::{Cursor, MAX_DEPTH, Scan};
 use super::fault::{Fault, Problem};
 use super::salvage::{Salvaged, salvage};
 use super::split::is_header;
-use super::summary::{Form, Name, RawAttr, RawBlock, RawItem};
+use super::summary::{Form, Name, RawAttr, RawBlock, RawItem, repeats};
 use super::value::ValueScanner;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -180,7 +178,9 @@ impl<'a> BodyScanner<'a> {
         if !closed {
             self.note(labels.last().map_or(name.span, |label| name.span.to(label.span)), Problem::Unclosed("block"))?;
         }
-        self.check_repeats(&items)?;
+        for fault in repeats(items.iter().map(|item| (0, item))) {
+            self.note(fault.span, fault.problem)?;
+        }
         let (braces, intact) = (self.cursor.span_from(open), self.faults.len() == faults);
         Ok(RawBlock { name, labels, braces, items: items.into(), closed, intact })
     }
@@ -227,17 +227,5 @@ impl<'a> BodyScanner<'a> {
             }
             items.extend(self.line()?);
         }
-    }
-
-    fn check_repeats(&mut self, items: &[RawItem]) -> Scan {
-        let mut seen = FxHashSet::with_capacity_and_hasher(items.len(), Default::default());
-        for item in items {
-            if let RawItem::Attr(RawAttr { name, .. }) = item
-                && !seen.insert(name.text.as_str())
-            {
-                self.note(name.span, Problem::Redefined(name.text.clone()))?;
-            }
-        }
-        Ok(())
     }
 }

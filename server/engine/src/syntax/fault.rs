@@ -45,7 +45,7 @@ impl fmt::Display for Problem {
             Self::Unclosed(what) => write!(f, "this {what} is never closed"),
             Self::UnclosedHeredoc => f.write_str("this heredoc is never closed; its marker must stand alone on a line"),
             Self::Invalid(why) => f.write_str(why),
-            Self::Redefined(name) => write!(f, "`{name}` is already set in this block; keep one of the two"),
+            Self::Redefined(name) => write!(f, "`{name}` is already set here; keep one of the two"),
             Self::Legacy(advice) => write!(f, "Terraform 0.11 syntax: {advice}"),
             Self::NotUtf8 { only_in_comments: true } => {
                 f.write_str("a comment in this file is not UTF-8, so no fix is offered here; save the file as UTF-8")

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::fault::{Fault, Problem};
 use super::split::{self, Placed, Previous};
-use super::summary::Chunk;
+use super::summary::{Chunk, repeats};
 use super::view::{Block, Item};
 use super::{Location, Span, json_blocks, tokens};
 
@@ -38,6 +38,8 @@ struct Content {
     path: Arc<Path>,
     text: String,
     chunks: Vec<Placed>,
+    /// The top-level arguments that are set again, which no one chunk can see.
+    repeats: Vec<Fault>,
     json: bool,
     has_mark: bool,
     /// The text is not what the file holds, byte for byte.
@@ -55,7 +57,7 @@ pub(crate) struct Digests {
 }
 
 impl SourceFile {
-    /// Scans `text`. A name that ends in `.json` selects the JSON syntax.
+    /// Scans `text`. The name selects the syntax, and for JSON which properties are blocks.
     pub fn new(path: &Path, text: String) -> Self {
         Self::from_content(Content::scan(path.into(), text, &Previous { text: "", chunks: &[] }))
     }
@@ -154,9 +156,10 @@ impl SourceFile {
     }
 
     pub(crate) fn problems(&self) -> impl Iterator<Item = (Span, &Problem)> {
-        self.content.chunks.iter().flat_map(|placed| {
+        let within = self.content.chunks.iter().flat_map(|placed| {
             placed.chunk.faults.iter().map(|fault| (fault.span.shifted(placed.start as u32), &fault.problem))
-        })
+        });
+        within.chain(self.content.repeats.iter().map(|fault| (fault.span, &fault.problem)))
     }
 
     /// Whether everything that the file declares was seen.
@@ -194,7 +197,8 @@ impl SourceFile {
 
 impl Content {
     fn with_chunks(path: Arc<Path>, text: String, chunks: Vec<Placed>, lossy: bool) -> Self {
-        Self { json: is_json(&path), has_mark: false, path, text, chunks, lossy, digests: OnceLock::new() }
+        let repeats = repeats(chunks.iter().filter_map(|it| Some((it.start as u32, it.chunk.item.as_ref()?))));
+        Self { json: is_json(&path), has_mark: false, path, text, chunks, repeats, lossy, digests: OnceLock::new() }
     }
 
     fn scan(path: Arc<Path>, mut text: String, previous: &Previous<'_>) -> Self {
@@ -202,7 +206,10 @@ impl Content {
             return Self::too_large(path);
         }
         let has_mark = text.drain(..text.len() - without_mark(&text).len()).count() > 0;
-        let chunks = if is_json(&path) { json_blocks::split(&text, has_mark) } else { split::split(&text, previous) };
+        let chunks = match is_json(&path) {
+            true => json_blocks::split(&path.to_string_lossy(), &text, has_mark),
+            false => split::split(&text, previous),
+        };
         Self { has_mark, ..Self::with_chunks(path, text, chunks, false) }
     }
 

@@ -1,48 +1,59 @@
-//! Turns a `.tf.json` file into the same summaries as native text. JSON does not say which properties are blocks,
-//! so the language's own are listed here; a provider's nested block stays an argument with an object for its value.
+//! Turns a JSON file into the same summaries as native text. JSON does not say which properties are blocks, so the
+//! language's own are listed here; a provider's nested block stays an argument with an object for its value.
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashSet;
-
 use super::Span;
-use super::cursor::Cursor;
+use super::cursor::{Cursor, Scan};
 use super::fault::{Fault, Problem};
 use super::json::{self, Json, JsonKind, Property};
 use super::split::{MAX_BLOCK_BYTES, Placed, TOP_LEVEL};
-use super::summary::{Chunk, Form, Name, RawAttr, RawBlock, RawItem, RawReference, Strings};
+use super::summary::{Chunk, Form, Name, RawAttr, RawBlock, RawItem, RawReference, Strings, repeats};
 use super::template::Delimiter;
 use super::value::ValueScanner;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Language {
+    Configuration,
+    Terragrunt,
+    /// Variables or backend settings: arguments with literal values.
+    Values,
+}
+
 /// Every chunk is placed at 0, so its spans are those of the file.
-pub(super) fn split(text: &str, has_mark: bool) -> Vec<Placed> {
-    let mut reader = Reader::default();
-    let mut chunks = Vec::new();
+pub(super) fn split(name: &str, text: &str, has_mark: bool) -> Vec<Placed> {
+    let language = match name.rsplit('.').nth(1) {
+        Some("tf" | "tofu") => Language::Configuration,
+        Some("hcl") => Language::Terragrunt,
+        _ => Language::Values,
+    };
+    let mut reader = Reader { language, faults: Vec::new() };
     if has_mark {
         let problem = Problem::Invalid("the real tools refuse a byte order mark in JSON; save the file without it");
         reader.faults.push(Fault { span: Span::at(0), problem });
     }
-    match json::read(text) {
-        Ok(root) => {
-            for property in reader.properties(&root) {
-                let labels = TOP_LEVEL.iter().find(|(keyword, _)| *keyword == property.key).map(|&(_, labels)| labels);
-                let Some(labels) = labels.or((property.key == "lifecycle").then_some(0)) else { continue };
-                let mut blocks = Vec::new();
-                reader.blocks(property, &mut Vec::new(), labels, &property.value, &mut blocks);
-                chunks.extend(blocks.into_iter().map(|item| Chunk { item: Some(item), ..Chunk::default() }));
-            }
-        }
-        Err(fault) => reader.faults.push(*fault),
+    let items = json::read(text).and_then(|root| reader.file(&root)).map_err(|fault| reader.faults.push(*fault));
+    let items = items.into_iter().flatten().map(|item| Chunk { item: Some(item), ..Chunk::default() });
+    let faults = (!reader.faults.is_empty()).then(|| Chunk { faults: reader.faults, ..Chunk::default() });
+    items.chain(faults).map(|chunk| Placed { start: 0, chunk: Arc::new(chunk) }).collect()
+}
+
+/// The number of labels, if the property is one of Terragrunt's blocks. The top level is the parent `""`.
+fn terragrunt_labels(parent: &str, property: &Property) -> Option<usize> {
+    let is_path = |it: &Property| it.key == "path" && matches!(it.value.kind, JsonKind::String(_));
+    match (parent, property.key.as_str(), &property.value.kind) {
+        ("", "include", JsonKind::Object(properties)) if properties.iter().any(is_path) => Some(0),
+        ("", "locals" | "terraform" | "dependencies" | "remote_state", _) => Some(0),
+        ("", "include" | "dependency" | "generate" | "feature" | "unit" | "stack", _)
+        | ("terraform", "extra_arguments" | "before_hook" | "after_hook" | "error_hook", _) => Some(1),
+        _ => None,
     }
-    if !reader.faults.is_empty() {
-        chunks.push(Chunk { faults: reader.faults, ..Chunk::default() });
-    }
-    chunks.into_iter().map(|chunk| Placed { start: 0, chunk: Arc::new(chunk) }).collect()
 }
 
 /// The number of labels, if `name` is a block of the language inside a block of type `parent`.
 fn nested_labels(parent: &str, name: &str) -> Option<usize> {
     match (parent, name) {
+        ("", _) if name != "lifecycle" => TOP_LEVEL.iter().find(|it| it.0 == name).map(|&(_, labels)| labels),
         ("locals" | "required_providers", _) => None,
         (_, "lifecycle")
         | ("lifecycle", "precondition" | "postcondition" | "action_trigger")
@@ -79,12 +90,20 @@ fn strings_of(parent: &str, name: &str) -> Strings {
     }
 }
 
-#[derive(Default)]
 struct Reader {
+    language: Language,
     faults: Vec<Fault>,
 }
 
 impl Reader {
+    fn file(&mut self, root: &Json) -> Scan<Vec<RawItem>> {
+        if self.language == Language::Values && !matches!(root.kind, JsonKind::Object(_)) {
+            return Err(Box::new(Fault { span: root.span, problem: Problem::Expected("a JSON object") }));
+        }
+        let properties = self.properties(root);
+        Ok(self.body("", properties))
+    }
+
     /// The properties of an object, or of each object in an array.
     fn properties<'a>(&mut self, json: &'a Json) -> Vec<&'a Property> {
         self.objects(json).into_iter().flat_map(|(_, properties)| properties).collect()
@@ -133,25 +152,28 @@ impl Reader {
         }
     }
 
-    fn body(&mut self, parent: &str, properties: &[Property]) -> Vec<RawItem> {
-        let (mut items, mut arguments) = (Vec::new(), FxHashSet::default());
-        for property in properties.iter().filter(|property| property.key != "//") {
-            if let Some(labels) = nested_labels(parent, &property.key) {
+    fn body<'a>(&mut self, parent: &str, properties: impl IntoIterator<Item = &'a Property>) -> Vec<RawItem> {
+        let mut items = Vec::new();
+        for property in properties.into_iter().filter(|property| property.key != "//") {
+            let (labels, strings) = match self.language {
+                Language::Configuration => (nested_labels(parent, &property.key), strings_of(parent, &property.key)),
+                Language::Terragrunt => (terragrunt_labels(parent, property), Strings::Templates),
+                Language::Values => (None, Strings::Literals),
+            };
+            if let Some(labels) = labels {
                 self.blocks(property, &mut Vec::new(), labels, &property.value, &mut items);
                 continue;
+            } else if parent.is_empty() && self.language == Language::Configuration {
+                continue;
             }
-            // Elsewhere a repeated property may be one of a provider's blocks.
-            if matches!(parent, "lifecycle" | "precondition" | "postcondition" | "action_trigger")
-                && !arguments.insert(&property.key)
-            {
-                let problem = Problem::Redefined(property.key.as_str().into());
-                self.faults.push(Fault { span: property.key_span, problem });
-            }
-            let strings = strings_of(parent, &property.key);
             let mut references = Vec::new();
             collect_references(&property.value, strings, &mut references);
             let (value, form, references) = (property.value.span, Form::Json(strings), references.into());
             items.push(RawItem::Attr(RawAttr { name: name(property), value, form, references, expr: OnceLock::new() }));
+        }
+        // Elsewhere a repeated property may be one of a provider's blocks.
+        if matches!(parent, "lifecycle" | "precondition" | "postcondition" | "action_trigger") {
+            self.faults.extend(repeats(items.iter().map(|item| (0, item))));
         }
         items
     }

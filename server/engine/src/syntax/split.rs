@@ -101,13 +101,18 @@ fn scan(text: &str) -> Chunk {
         let fault = Fault { span: Span::new(0, 2), problem: Problem::Unclosed("comment") };
         return Chunk { item: None, faults: vec![fault], len: text.len(), reach: text.len() };
     }
-    let window = &text[..text.floor_char_boundary(MAX_BLOCK_BYTES + 1024)];
+    // An argument, as in a variable file, may be as large as its file.
+    let mut header = Cursor::new(text, 0);
+    header.word();
+    header.skip_trivia(false);
+    let limit = if header.peek() == b'=' { text.len() } else { MAX_BLOCK_BYTES };
+    let window = &text[..text.floor_char_boundary(limit + 1024)];
     let mut strict = BodyScanner::new(window, Recovery::None);
     let result = strict.line();
     let read = strict.cursor.at;
     match result {
-        Ok(item) if read <= MAX_BLOCK_BYTES => Chunk { item, faults: Vec::new(), len: read, reach: read + 2 },
-        Err(fault) if read <= MAX_BLOCK_BYTES || strict.first_header.is_some() => {
+        Ok(item) if read <= limit => Chunk { item, faults: Vec::new(), len: read, reach: read + 2 },
+        Err(fault) if read <= limit || strict.first_header.is_some() => {
             let from = strict.first_header.map_or(usize::MAX, |line| line - 1).min(fault.span.start as usize);
             let cut = next_header(window, from);
             let chunk = recover(&window[..cut]);

@@ -4,11 +4,12 @@
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::Span;
 use super::expr::Expr;
-use super::fault::Fault;
+use super::fault::{Fault, Problem};
 
 /// One top-level item, or a stretch of text that is none.
 #[derive(Debug, Default, PartialEq)]
@@ -116,6 +117,16 @@ impl std::fmt::Display for Step {
             Self::Index(index) => write!(f, "[{index}]"),
         }
     }
+}
+
+/// A fault for each argument that is set again. Each item comes with the offset that its spans count from.
+pub(super) fn repeats<'a>(items: impl Iterator<Item = (u32, &'a RawItem)>) -> Vec<Fault> {
+    let mut seen = FxHashSet::default();
+    let names = items.filter(|(_, item)| matches!(item, RawItem::Attr(_))).map(|(base, item)| (base, item.name()));
+    names
+        .filter(|(_, name)| !seen.insert(name.text.as_str()))
+        .map(|(base, name)| Fault { span: name.span.shifted(base), problem: Problem::Redefined(name.text.clone()) })
+        .collect()
 }
 
 /// The arguments whose values, and not just their references, shape the graph.

@@ -129,6 +129,32 @@ fn json_gives_the_same_outline_with_true_spans() {
     assert_eq!(problems(&SourceFile::new(file.path(), "{\"a\": [1,]}".into())), ["]: expected a JSON value"]);
 }
 
+#[test]
+fn files_beside_the_configuration_have_top_level_arguments() {
+    let large = format!("a = \"{}\"\nb = 1\n", "x".repeat(2 << 20));
+    let terragrunt = r#"{"include": {"path": "x"}, "dependency": {"db": {"config_path": "${a.b}"}},
+        "terraform": {"source": "${c.d}", "extra_arguments": {"e": {"commands": []}}}, "inputs": {"k": "${e.f}"}}"#;
+    for (name, text, outline, faults) in [
+        ("a.tfvars.json", r#"{"//": 1, "locals": {"k": "${a.b}"}, "b": 1}"#, "locals[] b[]", &[][..]),
+        ("a.tfvars.json", r#"{"a": 1, "a": 2}"#, "a[] a[]", &["\"a\": `a` is already set here; keep one of the two"]),
+        ("a.tfvars.json", "[]", "", &["[]: expected a JSON object"]),
+        ("a.tfvars", "a = 1\na = 2", "a[] a[]", &["a: `a` is already set here; keep one of the two"]),
+        ("a.tfvars", &large, "a[] b[]", &[]),
+        ("a.tfbackend", "key = \"k\"\nassume_role {\n}\n", "key[] assume_role()", &[]),
+        ("root.hcl", "include {\n  path = f()\n}\ninputs = { a = b.c }\n", "include(path[]) inputs[b.c]", &[]),
+        (
+            "terragrunt.hcl.json",
+            terragrunt,
+            "include(path[]) dependency(config_path[a.b]) terraform(source[c.d] extra_arguments(commands[])) inputs[e.f]",
+            &[],
+        ),
+    ] {
+        let file = SourceFile::new(Path::new(name), text.to_owned());
+        assert_eq!(outlines(&file), outline);
+        assert_eq!(problems(&file), faults, "{outline}");
+    }
+}
+
 fn value(rng: &mut fastrand::Rng, depth: u32) -> String {
     let leaves = ["1", "a.b", "\"}\"", "\"é$${\"", "true", "x.0.y", "a.b[*].c", "\"\\\"#\""];
     let forms = [
