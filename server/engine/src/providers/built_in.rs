@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::facts::TypeCoverage;
 use super::resource::{ResourceType, provider_of};
+use super::rows::Rows;
 use super::schema::Object;
 use super::stored::{Entry, FORMAT, Kind, Listing, Pack};
 use super::table::{Row, type_of};
-use super::user::UserRows;
 
 const INTACT: &str = "`cargo xtask` wrote the embedded file";
 
@@ -65,7 +65,7 @@ pub(super) static PROVIDERS: [Provider; 11] = [
 
 pub(super) fn resource(name: &str) -> Option<&'static ResourceType> {
     let slot = index_for(name)?.resources.get(name)?;
-    Some(slot.decoded.get_or_init(|| Box::new(assemble(name, None, &UserRows::default()))))
+    Some(slot.decoded.get_or_init(|| Box::new(assemble(name, None, Rows::default()))))
 }
 
 pub(super) fn data_source(name: &str) -> Option<&'static Object> {
@@ -77,7 +77,7 @@ pub(super) fn ephemeral(name: &str) -> Option<&'static Object> {
 }
 
 /// A type as it is with a user's additions. It need not be built in.
-pub(super) fn assemble(name: &str, user_schema: Option<Object>, rows: &UserRows) -> ResourceType {
+pub(super) fn assemble(name: &str, user_schema: Option<Object>, rows: Rows) -> ResourceType {
     let found = index_for(name).and_then(|index| Some((index.version, index.resources.get(name)?)));
     let (version, slot) = found.unzip();
     ResourceType::assemble(name, version, slot.and_then(Slot::entry), user_schema, rows)

@@ -1,22 +1,23 @@
 //! The way in: the built-in facts, with a user's schemas and rows laid over them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::facts::{Behaviour, DataSource, TABLES, Toggle};
+use super::facts::{Behaviour, DataSource, Toggle};
 use super::resource::ResourceType;
+use super::rows::Rows;
 use super::schema::Object;
 use super::stored::Kind;
-use super::table::{Row, type_of};
-use super::user::UserRows;
+use super::table::{self, Row, type_of};
 use super::{built_in, schema_json};
 
 /// What is known about providers. The default holds the built-in facts and costs nothing to make.
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
-    rows: UserRows,
+    /// The rows of the `data_sources` table.
+    data_rows: Rows,
     /// The types that the user said something about.
     resources: FxHashMap<String, Amended>,
     data_sources: FxHashMap<String, Object>,
@@ -28,6 +29,7 @@ pub struct Catalog {
 #[derive(Clone, Debug, Default)]
 struct Amended {
     schema: Option<Object>,
+    rows: Rows,
     assembled: OnceLock<Box<ResourceType>>,
 }
 
@@ -64,22 +66,23 @@ impl Catalog {
 
     /// Adds a row to a table, by column name. Lists are comma-separated, and a column that is left out is empty.
     pub fn add_facts(&mut self, table: &str, row: &BTreeMap<String, String>) -> Result<(), String> {
-        let tables = || TABLES.iter().map(|table| table());
-        let Some(table) = tables().find(|known| known.name == table) else {
-            let names: Vec<_> = tables().map(|table| table.name).collect();
+        let Some(table) = table::all().find(|known| known.name() == table) else {
+            let names: Vec<_> = table::all().map(|table| table.name()).collect();
             return Err(format!("there is no table {table:?}; the tables are {}", names.join(", ")));
         };
-        let line = table.user_line(row).map_err(|problem| format!("in `{}`, {problem}", table.name))?;
+        let line = table.user_line(row).map_err(|problem| format!("in `{}`, {problem}", table.name()))?;
         if type_of(&line).ends_with('*') {
-            return Err(format!("in `{}`, `type` must name one type", table.name));
+            return Err(format!("in `{}`, `type` must name one type", table.name()));
         }
-        let mentioned = self.rows.add(table, &line);
-        if table.name != DataSource::table().name {
-            for name in mentioned {
-                self.amend(name);
-            }
+        if table.path == DataSource::table().path {
+            self.data_rows.add(table, &line);
+            return Ok(());
         }
-        if table.name == Toggle::table().name {
+        let types = table.columns.iter().zip(line.split('\t')).filter(|(column, _)| column.ends_with("type"));
+        for name in types.map(|(_, name)| name).filter(|name| !name.is_empty()).collect::<BTreeSet<_>>() {
+            self.amend(name).rows.add(table, &line);
+        }
+        if table.path == Toggle::table().path {
             self.add_toggle(Toggle::parse(&line)?);
         }
         Ok(())
@@ -101,7 +104,11 @@ impl Catalog {
 
     pub(crate) fn resource(&self, name: &str) -> Option<&ResourceType> {
         let Some(amended) = self.resources.get(name) else { return built_in::resource(name) };
-        Some(amended.assembled.get_or_init(|| Box::new(built_in::assemble(name, amended.schema.clone(), &self.rows))))
+        Some(
+            amended
+                .assembled
+                .get_or_init(|| Box::new(built_in::assemble(name, amended.schema.clone(), amended.rows.clone()))),
+        )
     }
 
     /// A built-in schema has the top-level members only: the objects inside them are `Dynamic`.
@@ -116,7 +123,7 @@ impl Catalog {
 
     /// Nothing for a data source that may return something else on any run.
     pub(crate) fn data_source_behaviour(&self, name: &str) -> Option<Behaviour> {
-        self.rows.of::<DataSource>(name).pop().map(|row| row.behaviour)
+        self.data_rows.parse::<DataSource>("type", name).pop().map(|row| row.behaviour)
     }
 
     /// The types that take a switch, in order of name. Empty for a word that is no switch.

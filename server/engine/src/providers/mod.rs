@@ -3,14 +3,16 @@
 mod built_in;
 mod catalog;
 pub(crate) mod facts;
+pub(crate) mod hazards;
+pub(crate) mod loss;
 mod resource;
+mod rows;
 mod schema;
 mod schema_json;
 mod stored;
 mod table;
 #[cfg(test)]
 mod tests;
-mod user;
 
 pub use catalog::{Catalog, provider_versions};
 pub(crate) use facts::Forces;

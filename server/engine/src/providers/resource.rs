@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::facts::*;
+use super::rows::Rows;
 use super::schema::Object;
 use super::stored::{self, Entry, Method};
-use super::user::UserRows;
+use super::table::Row;
 
 #[derive(Clone, Debug)]
 pub(crate) struct ResourceType {
@@ -17,26 +18,7 @@ pub(crate) struct ResourceType {
     coverage: Coverage,
     /// Sorted by attribute.
     force_new: Vec<ForceNew>,
-    unique_name: Option<UniqueName>,
-    name_limit: Option<NameLimit>,
-    held_by: Vec<NeedsCbd>,
-    holds: Vec<NeedsCbd>,
-    opt_in: Option<OptIn>,
-    cbd_unsafe: Option<CbdUnsafe>,
-    exclusive_values: Vec<ExclusiveValue>,
-    toggles: Vec<Toggle>,
-    needs_stop: Option<NeedsStop>,
-    immutable: Vec<Immutable>,
-    scaled_by: Vec<Scaler>,
-    scales: Vec<Scaler>,
-    self_scaling: Vec<SelfScaling>,
-    machine: Option<Machine>,
-    pass_through: Vec<PassThrough>,
-    stateful: Option<Stateful>,
-    suffix_generator: Option<SuffixGenerator>,
-    trigger_holder: Option<TriggerHolder>,
-    effective_ignores: Vec<EffectiveIgnore>,
-    defaults: Vec<DefaultValue>,
+    rows: Rows,
 }
 
 /// The part of a type's name that names its provider.
@@ -51,41 +33,22 @@ impl ResourceType {
         built_in_version: Option<&'static str>,
         generated: Option<Entry>,
         user_schema: Option<Object>,
-        rows: &UserRows,
+        rows: Rows,
     ) -> Self {
         let provider_version = built_in_version.filter(|_| user_schema.is_none());
         let built_in_schema = generated.as_ref().map(|entry| Object::from_stored(&entry.schema));
         let schema = user_schema.clone().or_else(|| built_in_schema.clone());
         let generated = generated.unwrap_or_default();
-        let coverage = rows.of::<TypeCoverage>(name).pop();
+        let coverage = rows.parse::<TypeCoverage>("type", name).pop();
         let user_covers = coverage.as_ref().is_some_and(|row| row.evidence == Evidence::User);
         Self {
             name: name.to_owned(),
             provider_version,
             covered: if user_covers { schema.clone() } else { built_in_schema },
             coverage: coverage.map_or_else(|| generated_coverage(&generated), |row| row.coverage),
-            force_new: force_new(name, generated.forcing, rows.of(name), schema.as_ref()),
+            force_new: force_new(name, generated.forcing, rows.parse("type", name), schema.as_ref()),
             schema,
-            unique_name: rows.of(name).pop(),
-            name_limit: rows.of(name).pop(),
-            held_by: rows.of(name),
-            holds: rows.with("user_type", name),
-            opt_in: rows.of(name).pop(),
-            cbd_unsafe: rows.of(name).pop(),
-            exclusive_values: rows.of(name),
-            toggles: rows.of(name),
-            needs_stop: rows.of(name).pop(),
-            immutable: rows.of(name),
-            scaled_by: rows.of(name),
-            scales: rows.with("scaler_type", name),
-            self_scaling: rows.of(name),
-            machine: rows.of(name).pop(),
-            pass_through: rows.of(name),
-            stateful: rows.of(name).pop(),
-            suffix_generator: rows.of(name).pop(),
-            trigger_holder: rows.of(name).pop(),
-            effective_ignores: rows.of(name),
-            defaults: rows.of(name),
+            rows,
         }
     }
 
@@ -146,91 +109,24 @@ impl ResourceType {
         inside.filter(|row| matches!(row.forces, Forces::Always | Forces::Conditional))
     }
 
-    pub(crate) fn unique_name(&self) -> Option<&UniqueName> {
-        self.unique_name.as_ref()
+    /// This type's rows in a table, weakest first: its provider's, its own, the user's.
+    pub(crate) fn rows<R: Row>(&self) -> &[R] {
+        self.rows_by("type")
     }
 
-    pub(crate) fn name_limit(&self) -> Option<&NameLimit> {
-        self.name_limit.as_ref()
-    }
-
-    /// The rows in which this type cannot be deleted.
-    pub(crate) fn held_by(&self) -> &[NeedsCbd] {
-        &self.held_by
-    }
-
-    /// The rows in which this type is the user.
-    pub(crate) fn holds(&self) -> &[NeedsCbd] {
-        &self.holds
-    }
-
-    pub(crate) fn is_opt_in(&self) -> bool {
-        self.opt_in.is_some()
-    }
-
-    pub(crate) fn cbd_unsafe(&self) -> Option<&CbdUnsafe> {
-        self.cbd_unsafe.as_ref()
-    }
-
-    pub(crate) fn exclusive_values(&self) -> &[ExclusiveValue] {
-        &self.exclusive_values
-    }
-
-    pub(crate) fn toggles(&self) -> &[Toggle] {
-        &self.toggles
-    }
-
-    pub(crate) fn needs_stop(&self) -> Option<&NeedsStop> {
-        self.needs_stop.as_ref()
-    }
-
-    /// Empty for a type that can be updated.
-    pub(crate) fn immutable(&self) -> &[Immutable] {
-        &self.immutable
-    }
-
-    /// The rows in which this type is scaled.
-    pub(crate) fn scaled_by(&self) -> &[Scaler] {
-        &self.scaled_by
-    }
-
-    /// The rows in which this type is the scaler.
-    pub(crate) fn scales(&self) -> &[Scaler] {
-        &self.scales
-    }
-
-    pub(crate) fn self_scaling(&self) -> &[SelfScaling] {
-        &self.self_scaling
-    }
-
-    pub(crate) fn machine(&self) -> Option<&Machine> {
-        self.machine.as_ref()
-    }
-
-    pub(crate) fn pass_through(&self) -> &[PassThrough] {
-        &self.pass_through
-    }
-
-    pub(crate) fn stateful(&self) -> Option<&Stateful> {
-        self.stateful.as_ref()
-    }
-
-    pub(crate) fn suffix_generator(&self) -> Option<&SuffixGenerator> {
-        self.suffix_generator.as_ref()
-    }
-
-    pub(crate) fn trigger_holder(&self) -> Option<&TriggerHolder> {
-        self.trigger_holder.as_ref()
+    /// The rows that name this type in a column whose name ends in `type`.
+    pub(crate) fn rows_by<R: Row>(&self, column: &'static str) -> &[R] {
+        self.rows.get(column, &self.name)
     }
 
     /// Whether ignoring this top-level attribute has an effect even where the schema calls it only computed.
     pub(crate) fn is_effective_ignore(&self, attribute: &str) -> bool {
-        self.effective_ignores.iter().any(|row| row.attribute == attribute)
+        self.rows::<EffectiveIgnore>().iter().any(|row| row.attribute == attribute)
     }
 
     /// An argument's default as Terraform would convert it to a string: `true`, `2048`, `P224`.
     pub(crate) fn default_value(&self, path: &str) -> Option<&str> {
-        self.defaults.iter().rfind(|row| row.argument == path).map(|row| &*row.value)
+        self.rows::<DefaultValue>().iter().rfind(|row| row.argument == path).map(|row| &*row.value)
     }
 }
 

@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use super::{facts, hazards, loss};
+
 /// Its first column is `type`, its last is `evidence`, and its lines are sorted.
-pub(super) struct Table {
-    pub name: &'static str,
+pub(crate) struct Table {
+    /// Under `data/`, without `.tsv`.
+    pub path: &'static str,
     pub columns: &'static [&'static str],
     pub text: &'static str,
     pub lines: OnceLock<Vec<&'static str>>,
@@ -13,9 +16,13 @@ pub(super) struct Table {
     pub check: fn(&str) -> Result<(), String>,
 }
 
-pub(super) trait Row: Sized {
+pub(crate) trait Row: Sized + Send + Sync + 'static {
     fn table() -> &'static Table;
     fn parse(line: &str) -> Result<Self, String>;
+}
+
+pub(super) fn all() -> impl Iterator<Item = &'static Table> {
+    [facts::TABLES, hazards::TABLES, loss::TABLES].into_iter().flatten().map(|table| table())
 }
 
 pub(super) fn type_of(line: &str) -> &str {
@@ -24,6 +31,10 @@ pub(super) fn type_of(line: &str) -> &str {
 }
 
 impl Table {
+    pub(super) fn name(&self) -> &'static str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+
     pub(super) fn lines(&self) -> &[&'static str] {
         self.lines.get_or_init(|| self.text.lines().skip(1).collect())
     }
@@ -145,26 +156,37 @@ macro_rules! words {
     };
 }
 
-/// Declares the row type of each `data/NAME.tsv`, and `TABLES`. Every row also has `type_name` and `evidence`.
+/// Declares the row type of each `data/PATH.tsv`, and `TABLES`. Every row also has `type_name` and `evidence`.
+///
+/// `ResourceType::rows` reads any table. `all NAME` also adds a method that gives a type's rows, and `one NAME` a
+/// method that gives the row that wins.
 macro_rules! tables {
-    ($($(#[$doc:meta])* $row:ident in $name:literal { $($(#[$column_doc:meta])* $column:ident: $cell:ty,)* })+) => {
+    ($(
+        $(#[$doc:meta])* $row:ident in $path:literal $(one $one:ident)? $(all $all:ident)?
+        { $($(#[$column_doc:meta])* $column:ident: $cell:ty,)* }
+    )+) => {
         $(
             $(#[$doc])*
             #[derive(Clone, Debug, PartialEq)]
             pub(crate) struct $row {
                 pub type_name: String,
                 $($(#[$column_doc])* pub $column: $cell,)*
-                pub evidence: Evidence,
+                pub evidence: super::facts::Evidence,
             }
 
-            impl Row for $row {
-                fn table() -> &'static Table {
-                    static TABLE: Table = Table {
-                        name: $name,
+            impl super::ResourceType {
+                $(pub(crate) fn $one(&self) -> Option<&$row> { self.rows().last() })?
+                $(pub(crate) fn $all(&self) -> &[$row] { self.rows() })?
+            }
+
+            impl super::table::Row for $row {
+                fn table() -> &'static super::table::Table {
+                    static TABLE: super::table::Table = super::table::Table {
+                        path: $path,
                         columns: &["type", $(stringify!($column),)* "evidence"],
-                        text: include_str!(concat!("../../data/", $name, ".tsv")),
+                        text: include_str!(concat!("../../data/", $path, ".tsv")),
                         lines: std::sync::OnceLock::new(),
-                        check: |line| $row::parse(line).map(drop),
+                        check: |line| <$row as super::table::Row>::parse(line).map(drop),
                     };
                     &TABLE
                 }
@@ -172,15 +194,15 @@ macro_rules! tables {
                 fn parse(line: &str) -> Result<Self, String> {
                     let mut cells = line.split('\t');
                     Ok(Self {
-                        type_name: parse_type(cells.next())?,
-                        $($column: parse_cell(stringify!($column), cells.next())?,)*
-                        evidence: parse_cell("evidence", cells.next())?,
+                        type_name: super::table::parse_type(cells.next())?,
+                        $($column: super::table::parse_cell(stringify!($column), cells.next())?,)*
+                        evidence: super::table::parse_cell("evidence", cells.next())?,
                     })
                 }
             }
         )+
 
-        pub(super) const TABLES: &[fn() -> &'static Table] = &[$($row::table),+];
+        pub(super) const TABLES: &[fn() -> &'static super::table::Table] = &[$(<$row as super::table::Row>::table),+];
     };
 }
 

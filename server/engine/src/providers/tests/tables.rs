@@ -2,12 +2,12 @@
 
 use crate::providers::Catalog;
 use crate::providers::built_in::PROVIDERS;
-use crate::providers::facts::{DataSource, Forces, TABLES};
+use crate::providers::facts::{DataSource, Forces};
 use crate::providers::resource::provider_of;
-use crate::providers::table::{Row, Table, type_of};
+use crate::providers::table::{self, Row, Table, type_of};
 
 fn rows() -> impl Iterator<Item = (&'static Table, &'static str)> {
-    TABLES.iter().map(|table| table()).flat_map(|table| table.lines().iter().map(move |line| (table, *line)))
+    table::all().flat_map(|table| table.lines().iter().map(move |line| (table, *line)))
 }
 
 fn all_types() -> impl Iterator<Item = &'static str> {
@@ -28,15 +28,15 @@ fn owner_of(column: &str) -> Option<&'static str> {
 
 #[test]
 fn tables_are_sorted_and_have_their_declared_columns() {
-    for table in TABLES.iter().map(|table| table()) {
-        assert_eq!(table.text.lines().next().unwrap(), table.columns.join("\t"), "{}", table.name);
+    for table in table::all() {
+        assert_eq!(table.text.lines().next().unwrap(), table.columns.join("\t"), "{}", table.name());
         for pair in table.lines().windows(2) {
-            assert!(pair[0] < pair[1], "{}: {:?} is out of order or repeated", table.name, pair[1]);
+            assert!(pair[0] < pair[1], "{}: {:?} is out of order or repeated", table.name(), pair[1]);
         }
     }
     for (table, line) in rows() {
-        assert_eq!(line.split('\t').count(), table.columns.len(), "{}: {line}", table.name);
-        assert_eq!((table.check)(line), Ok(()), "{}: {line}", table.name);
+        assert_eq!(line.split('\t').count(), table.columns.len(), "{}: {line}", table.name());
+        assert_eq!((table.check)(line), Ok(()), "{}: {line}", table.name());
     }
 }
 
@@ -48,7 +48,7 @@ fn every_type_and_path_is_in_the_schema() {
         schema.is_none_or(|schema| path.is_empty() || schema.find(path).is_some())
     };
     let mut missing = Vec::new();
-    for (table, line) in rows().filter(|(table, _)| table.name != DataSource::table().name) {
+    for (table, line) in rows().filter(|(table, _)| table.name() != DataSource::table().name()) {
         let paths = table.columns.iter().filter_map(|column| Some((owner_of(column)?, table.cell(line, column)?)));
         for (owner, paths) in paths.chain([("type", "")]) {
             let name = table.cell(line, owner).unwrap();
@@ -59,7 +59,7 @@ fn every_type_and_path_is_in_the_schema() {
                     None => has(name, path),
                 };
                 if !found {
-                    missing.push(format!("{}: {name} has no {path}", table.name));
+                    missing.push(format!("{}: {name} has no {path}", table.name()));
                 }
             }
         }
@@ -80,8 +80,8 @@ fn data_sources_of_built_in_providers_exist() {
 fn a_table_with_one_row_a_type_has_no_second() {
     let single = "cbd_unsafe coverage data_sources machines name_limits needs_stop stateful suffix_generators \
                   trigger_holders unique_names";
-    for (table, line) in rows().filter(|(table, _)| single.split(' ').any(|name| name == table.name)) {
-        assert_eq!(table.lines_of(type_of(line)), [line], "{}", table.name);
+    for (table, line) in rows().filter(|(table, _)| single.split(' ').any(|name| name == table.name())) {
+        assert_eq!(table.lines_of(type_of(line)), [line], "{}", table.name());
     }
 }
 
