@@ -2,6 +2,7 @@
 
 mod cli;
 mod lsp;
+pub mod probe;
 mod project;
 
 use std::process::ExitCode;

@@ -1,0 +1,1 @@
+//! Asks a provider binary which arguments force replacement.
