@@ -16,6 +16,8 @@ pub(super) struct Cli {
     /// Print the version, and those of the providers whose facts are built in
     #[arg(short = 'V', long)]
     pub(super) version: bool,
+    #[command(flatten)]
+    pub(super) serve: ServeArgs,
     #[command(subcommand)]
     pub(super) command: Option<Command>,
 }
@@ -34,17 +36,23 @@ pub(super) enum Command {
     /// Print a rule's page, or list the rules
     Explain(ExplainArgs),
     /// Run the language server on standard input and output
-    Serve {
-        /// Accepted because editors pass it; there is no other transport
-        #[arg(long)]
-        stdio: bool,
-    },
+    Serve(ServeArgs),
     /// Print a completion script for a shell
     Completions {
         shell: clap_complete::Shell,
     },
     /// Print the JSON Schema of lifecycle-ls.toml
     ConfigSchema,
+}
+
+#[derive(Args)]
+pub(super) struct ServeArgs {
+    /// Accepted because editors pass it; there is no other transport
+    #[arg(long)]
+    pub(super) stdio: bool,
+    /// Accepted because editors pass it; the server ends when its input closes
+    #[arg(long = "clientProcessId", value_name = "PID")]
+    client_process_id: Option<u32>,
 }
 
 #[derive(Args)]

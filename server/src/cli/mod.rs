@@ -39,7 +39,7 @@ pub(crate) fn run(serve: fn() -> ExitCode) -> ExitCode {
     let cli = Cli::parse();
     let status = match cli.command {
         _ if cli.version => terminal::print(&version()).map(|()| Status::Passed),
-        Some(Command::Serve { .. }) => return serve(),
+        Some(Command::Serve(_)) => return serve(),
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Graph(args)) => graph::run(&args),
         Some(Command::Impact(args)) => impact::run(&args),
@@ -49,7 +49,7 @@ pub(crate) fn run(serve: fn() -> ExitCode) -> ExitCode {
         Some(Command::Explain(args)) => explain::run(&args),
         Some(Command::Completions { shell }) => terminal::print(&completions(shell)).map(|()| Status::Passed),
         Some(Command::ConfigSchema) => terminal::print(&config_schema::render()).map(|()| Status::Passed),
-        None if std::io::stdin().is_terminal() => {
+        None if !cli.serve.stdio && std::io::stdin().is_terminal() => {
             terminal::log(&Cli::command().render_help().ansi().to_string());
             Ok(Status::CouldNotRun)
         }

@@ -44,7 +44,12 @@ impl Workspace {
         self.module(dir).map(|module| &**module).filter(|module| !module.folder.downloaded && *module.dir == *dir)
     }
 
-    fn judge<'a>(&'a self, module: &'a Module, files: Range<usize>, instances: Vec<Instance<'a>>) -> Vec<Finding> {
+    pub(super) fn judge<'a>(
+        &'a self,
+        module: &'a Module,
+        files: Range<usize>,
+        instances: Vec<Instance<'a>>,
+    ) -> Vec<Finding> {
         rules::run(&Context::new(module, files, instances, &|dir| self.instances(dir)))
     }
 

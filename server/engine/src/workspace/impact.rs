@@ -86,13 +86,5 @@ fn var_file_fault(file: &SourceFile) -> Option<Finding> {
         true => planner::json_inputs(file).is_none().then(|| Span::at(0)),
         false => file.problems().map(|(span, _)| span).next(),
     };
-    Some(Finding {
-        rule: "syntax",
-        severity: Severity::Error,
-        message: "this variable file cannot be parsed".to_owned(),
-        address: None,
-        location: file.locate(span?),
-        related: Vec::new(),
-        fixes: Vec::new(),
-    })
+    Some(Finding::new("syntax", Severity::Error, file.locate(span?), "this variable file cannot be parsed"))
 }
