@@ -23,4 +23,4 @@ pub use planner::{Action, Cause, Change, Content, Files, Impact, InstanceChange,
 pub use providers::*;
 pub use rules::*;
 pub use syntax::*;
-pub use workspace::{GraphResource, Snapshot, Workspace, select_edits};
+pub use workspace::*;

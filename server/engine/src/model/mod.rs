@@ -9,6 +9,7 @@ pub(crate) mod keys;
 mod lifecycle;
 mod links;
 mod module;
+pub(crate) mod moves;
 mod requirements;
 mod source;
 mod tool;

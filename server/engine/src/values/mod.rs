@@ -6,4 +6,4 @@ mod size;
 
 pub(crate) use defaults::{default_of, is_exact};
 pub(crate) use known::{Given, Values};
-pub(crate) use size::{Size, has_twin, is_switch, same_repetition};
+pub(crate) use size::*;

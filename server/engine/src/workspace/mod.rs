@@ -14,5 +14,5 @@ mod tests;
 
 pub use fixing::select_edits;
 pub use impact::Snapshot;
-pub use resources::GraphResource;
+pub use resources::*;
 pub use store::Workspace;

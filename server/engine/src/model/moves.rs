@@ -1,0 +1,1 @@
+//! The `moved` blocks of a module.
