@@ -29,7 +29,7 @@ pub(crate) fn project_root(path: &Path, enclosing: Option<&Path>) -> PathBuf {
 }
 
 /// The top of the git work tree that holds `dir`.
-pub(super) fn repository_root(dir: &Path) -> Option<&Path> {
+pub(crate) fn repository_root(dir: &Path) -> Option<&Path> {
     dir.ancestors().find(|folder| folder.join(".git").exists())
 }
 

@@ -7,6 +7,7 @@ mod analysis;
 mod check;
 mod fixing;
 mod impact;
+mod refactor;
 mod resources;
 mod store;
 #[cfg(test)]

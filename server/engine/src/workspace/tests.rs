@@ -1,4 +1,5 @@
 mod impact;
+mod refactor;
 
 use std::path::{Path, PathBuf};
 

@@ -1,0 +1,1 @@
+//! Plans a refactoring, to see that it changes nothing.
