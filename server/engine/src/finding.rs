@@ -58,8 +58,12 @@ pub struct Fix {
 pub struct Finding {
     pub rule: &'static str,
     pub severity: Severity,
-    /// Plain text on one line; names and code stand in backticks.
+    /// A headline that says what goes wrong: plain text on one line, with names and code in backticks.
     pub message: String,
+    /// What to do about it, in the same form.
+    pub help: Option<String>,
+    /// The sorted names of the deployments in which it holds. Empty for a finding that is not tied to any.
+    pub deployments: Vec<String>,
     /// The address of the block in its own module.
     pub address: Option<String>,
     pub location: Location,
@@ -70,14 +74,7 @@ pub struct Finding {
 
 impl Finding {
     pub(crate) fn new(rule: &'static str, severity: Severity, location: Location, message: impl Into<String>) -> Self {
-        Self {
-            rule,
-            severity,
-            message: message.into(),
-            address: None,
-            location,
-            related: Vec::new(),
-            fixes: Vec::new(),
-        }
+        let (message, deployments, related, fixes) = (message.into(), Vec::new(), Vec::new(), Vec::new());
+        Self { rule, severity, message, help: None, deployments, address: None, location, related, fixes }
     }
 }

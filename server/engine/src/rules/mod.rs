@@ -5,6 +5,7 @@ pub(crate) mod drift;
 pub(crate) mod fixes;
 pub(crate) mod ignore_changes;
 pub(crate) mod language;
+pub(crate) mod loss;
 pub(crate) mod moves;
 #[cfg(test)]
 mod pages;
@@ -88,6 +89,7 @@ static RULES: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
         drift::RULES,
         ignore_changes::RULES,
         language::RULES,
+        loss::RULES,
         moves::RULES,
         protection::RULES,
         triggers::RULES,

@@ -63,6 +63,14 @@ impl Draft<'_> {
         self
     }
 
+    /// The next step for the reader.
+    pub fn help(mut self, text: impl Into<String>) -> Self {
+        if let Some(finding) = &mut self.0 {
+            finding.help = Some(one_line(text.into()));
+        }
+        self
+    }
+
     pub fn related(self, location: Location, message: impl Into<String>) -> Self {
         self.all_related([(location, message.into())])
     }

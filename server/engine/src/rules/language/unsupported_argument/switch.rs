@@ -9,7 +9,8 @@ use crate::rules::shared::words::{did_you_mean, listed, suggestion};
 /// Nothing unless `name` is a switch and `decl` a resource of a known type.
 pub(crate) fn explain(decl: Decl<'_>, name: &str) -> Option<String> {
     let (facts, catalog) = (decl.facts().resource?, decl.module.catalog());
-    let mut takers: Vec<_> = catalog.types_with_toggle(name).iter().collect();
+    let types = catalog.types_with_toggle(name);
+    let mut takers: Vec<_> = types.iter().collect();
     if takers.is_empty() {
         return None;
     }
