@@ -69,6 +69,17 @@ pub(super) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// "a, b and c". Of more than `most` items, the rest are only counted.
+pub(super) fn listed(items: impl IntoIterator<Item = String>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let mut parts: Vec<_> = items.by_ref().take(most).collect();
+    parts.extend(Some(items.count()).filter(|&more| more > 0).map(|more| format!("{more} more")));
+    match parts.pop() {
+        Some(last) if !parts.is_empty() => format!("{} and {last}", parts.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
 /// A line on a terminal that shows how far a long run has come. It is gone when this is dropped.
 pub(super) struct ProgressLine {
     /// When to draw next, and whether anything is drawn; `None` without a terminal.

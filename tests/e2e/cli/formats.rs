@@ -26,6 +26,17 @@ fn text_shows_the_source_the_related_places_and_the_fix() {
 }
 
 #[test]
+fn more_than_ten_hints_take_one_line_each() {
+    let lines_of = |hints: usize| {
+        let unused = "# lifecycle-ls: ignore[no-such-rule]\n".repeat(hints);
+        let text = output(&[("main.tf", TYPO), ("hints.tf", &unused)], "text").stdout;
+        assert!(text.contains(" --> main.tf:3:5\n"), "{text}");
+        text.lines().filter(|line| line.starts_with("hints.tf:")).count()
+    };
+    assert_eq!([lines_of(10), lines_of(11)], [0, 11]);
+}
+
+#[test]
 fn colour_follows_the_environment() {
     let project = Sandbox::new(&[("main.tf", TYPO)]);
     let coloured = |variables: &[(&str, &str)]| {
@@ -57,7 +68,7 @@ fn json_has_the_documented_fields_and_counts_columns_in_characters() {
     let expected = json!({ "version": 1, "diagnostics": [{
         "rule": "unsupported-argument", "severity": "error", "message": found["message"], "address": "terraform_data.app",
         "file": "a/main.tf", "line": 1, "column": 442, "end_line": 1, "end_column": 457,
-        "related": [], "fixes": found["fixes"],
+        "help": found["help"], "deployments": found["deployments"], "related": [], "fixes": found["fixes"],
     }] });
     assert_eq!(document, expected);
 }

@@ -2,7 +2,7 @@
 
 use lifecycle_engine::{Finding, Severity};
 
-use super::link;
+use super::{link, with_help};
 use crate::cli::report::{Place, Report};
 use crate::cli::terminal::printable;
 
@@ -20,7 +20,7 @@ fn command(report: &Report, finding: &Finding) -> String {
     // GitHub takes columns only for an annotation on one line.
     let columns = if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
     // The job's log shows the message without the properties, so the message repeats the place.
-    let mut message = format!("{}: {}", link(&place), printable(&finding.message));
+    let mut message = format!("{}: {}", link(&place), with_help(finding, "\n"));
     for related in &finding.related {
         message += &format!("\n{}: {}", link(&report.place(&related.location)), printable(&related.message));
     }

@@ -3,7 +3,7 @@
 use lifecycle_engine::Severity;
 use serde_json::{Value, json};
 
-use super::to_json;
+use super::{to_json, with_help};
 use crate::cli::report::Report;
 
 pub(super) fn render(report: &Report) -> String {
@@ -16,7 +16,7 @@ pub(super) fn render(report: &Report) -> String {
         };
         json!({
             "check_name": finding.rule,
-            "description": finding.message,
+            "description": with_help(finding, "; "),
             "fingerprint": fingerprint,
             "severity": severity,
             "location": { "path": place.file, "lines": { "begin": place.line, "end": place.end_line } },

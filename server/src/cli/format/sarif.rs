@@ -4,7 +4,7 @@ use lifecycle_engine::{Edit, Finding, Fix, Location, Rule, Severity};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::to_json;
+use super::{to_json, with_help};
 use crate::cli::report::Report;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -57,11 +57,12 @@ fn result(report: &Report, finding: &Finding, fingerprint: &str) -> Value {
         "ruleId": finding.rule,
         "ruleIndex": lifecycle_engine::rules().position(|rule| rule.name() == finding.rule),
         "level": level(finding.severity),
-        "message": message(&finding.message),
+        "message": message(&with_help(finding, "\n")),
         "locations": [location],
         "relatedLocations": related.collect::<Value>(),
         "partialFingerprints": { "lifecycle-ls/v1": fingerprint },
         "fixes": finding.fixes.iter().map(|it| fix(report, it)).collect::<Value>(),
+        "properties": { "deployments": finding.deployments },
     })
 }
 
