@@ -77,7 +77,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Call { name, arguments, expand_last } => self.call(name, arguments, *expand_last, expr.span),
             ExprKind::Parenthesised(inner) => self.value(inner),
             ExprKind::Not(inner) => operators::not(&self.value(inner)?),
-            ExprKind::Negate(inner) => operators::binary(&Value::Number(0.0), Operator::Subtract, &self.value(inner)?),
+            ExprKind::Negate(inner) => operators::binary(&Value::Number(0.0), Operator::Minus, &self.value(inner)?),
             ExprKind::Binary(left, operator, right) => self.binary(left, *operator, right),
             ExprKind::Conditional(parts) => self.conditional(parts),
             ExprKind::For(each) => self.for_expression(each),

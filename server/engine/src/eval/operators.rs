@@ -13,7 +13,7 @@ pub(super) fn logical(operator: Operator, operands: [Result<Value, Error>; 2]) -
     }
     match operands {
         [Ok(left), Ok(right)] if left.is_unknown() && right.is_unknown() => {
-            Ok(Value::loosely_derived(operator, [&left, &right]))
+            Ok(Value::loosely_derived(operator.as_str(), [&left, &right]))
         }
         [Ok(unknown @ Value::Unknown(_)), Err(Error::Invalid)] => Ok(unknown),
         [left, right] => match (left?, right?) {
@@ -41,9 +41,9 @@ pub(super) fn equal(left: &Value, right: &Value) -> Value {
     // A plan knows enough of some pending values, such as a prefix or that they are not null, to decide this.
     let is_bare = |value: &Value| value.is_known() || matches!(value.shape(), Some(Shape::Any | Shape::String));
     if !is_null_test && is_bare(left) && is_bare(right) {
-        Value::derived(Operator::Equal, operands)
+        Value::derived("==", operands)
     } else {
-        Value::loosely_derived(Operator::Equal, operands)
+        Value::loosely_derived("==", operands)
     }
 }
 
@@ -54,29 +54,29 @@ pub(super) fn not(value: &Value) -> Result<Value, Error> {
 /// Every operator but `&&` and `||`.
 pub(super) fn binary(left: &Value, operator: Operator, right: &Value) -> Result<Value, Error> {
     match operator {
-        Operator::Equal => return Ok(equal(left, right)),
-        Operator::NotEqual => return not(&equal(left, right)),
-        Operator::Less | Operator::LessOrEqual | Operator::Greater | Operator::GreaterOrEqual
+        Operator::Eq => return Ok(equal(left, right)),
+        Operator::NotEq => return not(&equal(left, right)),
+        Operator::Less | Operator::LessEq | Operator::Greater | Operator::GreaterEq
             if left.is_unknown() || right.is_unknown() =>
         {
-            return Ok(Value::loosely_derived(operator, [left, right]));
+            return Ok(Value::loosely_derived(operator.as_str(), [left, right]));
         }
-        _ if left.is_unknown() || right.is_unknown() => return Ok(Value::derived(operator, [left, right])),
+        _ if left.is_unknown() || right.is_unknown() => return Ok(Value::derived(operator.as_str(), [left, right])),
         _ => {}
     }
     let (a, b) = (left.to_number()?, right.to_number()?);
     let result = match operator {
         Operator::Less => return Ok(Value::Bool(a < b)),
-        Operator::LessOrEqual => return Ok(Value::Bool(a <= b)),
+        Operator::LessEq => return Ok(Value::Bool(a <= b)),
         Operator::Greater => return Ok(Value::Bool(a > b)),
-        Operator::GreaterOrEqual => return Ok(Value::Bool(a >= b)),
-        Operator::Add => a + b,
-        Operator::Subtract => a - b,
-        Operator::Multiply => a * b,
-        Operator::Divide => a / b,
+        Operator::GreaterEq => return Ok(Value::Bool(a >= b)),
+        Operator::Plus => a + b,
+        Operator::Minus => a - b,
+        Operator::Mul => a * b,
+        Operator::Div => a / b,
         _ => a % b,
     };
-    Ok(number(result).unwrap_or_else(|| Value::derived(operator, [left, right])))
+    Ok(number(result).unwrap_or_else(|| Value::derived(operator.as_str(), [left, right])))
 }
 
 /// The real tools compute with 512 bits. Rounding makes `0.1 + 0.2` come out as theirs does; a result too large for

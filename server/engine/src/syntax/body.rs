@@ -137,7 +137,7 @@ impl<'a> BodyScanner<'a> {
         let mut scanner = ValueScanner::new(self.cursor.clone());
         scanner.quoted_references = name.text == "depends_on";
         let (end, references, form) = match scanner.expression(false) {
-            Ok(end) => (end, scanner.references, if scanner.too_complex { Form::TooComplex } else { Form::Native }),
+            Ok(end) => (end, scanner.references, Form::Native),
             Err(fault) => {
                 self.cursor = scanner.cursor;
                 let (rest, form) = self.unfollowed(&name, start, *fault)?;
@@ -154,7 +154,7 @@ impl<'a> BodyScanner<'a> {
             let whole = salvage(self.cursor.text, start, None);
             self.cursor.at = self.cursor.at.max(whole.end);
             if whole.balanced {
-                return Ok((whole, Form::TooComplex));
+                return Ok((whole, Form::Native));
             }
             self.note(name.span, Problem::Expected("every bracket of this value to be closed"))?;
         } else {

@@ -1,5 +1,6 @@
 //! The expression of one argument, in a form much smaller than the parser's own tree.
 
+pub(crate) use hcl_edit::expr::BinaryOperator as Operator;
 use smol_str::SmolStr;
 
 use super::{Span, Step};
@@ -51,23 +52,6 @@ pub(crate) enum Access {
     AttributeSplat(Vec<Access>),
     /// `[*]`, which takes in all the steps after it.
     FullSplat,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Operator {
-    Or,
-    And,
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
 }
 
 /// `for key, value in collection`, in an expression or a template.

@@ -9,7 +9,6 @@ use super::fault::{Fault, Problem};
 use super::json::{self, Json, JsonKind, Property};
 use super::split::{MAX_BLOCK_BYTES, Placed, TOP_LEVEL};
 use super::summary::{Chunk, Form, Name, RawAttr, RawBlock, RawItem, RawReference, Strings, repeats};
-use super::template::Delimiter;
 use super::value::ValueScanner;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -183,20 +182,11 @@ fn name(property: &Property) -> Name {
     Name { text: property.key.as_str().into(), span: property.key_span }
 }
 
-/// Scans the content of a string. The flag tells whether hcl-edit may be given it.
-pub(super) fn scan_string(content: &str, strings: Strings) -> (Vec<RawReference>, bool) {
-    let mut scanner = ValueScanner::new(Cursor::new(content, 0));
-    let valid = match strings {
-        Strings::Literals => true,
-        Strings::Templates => scanner.template(Delimiter::None, 0).is_ok(),
-        Strings::Expressions => scanner.expression(true).is_ok() && scanner.cursor.at_end(),
-    };
-    (scanner.references, valid && !scanner.too_complex)
-}
-
 fn collect_references(json: &Json, strings: Strings, out: &mut Vec<RawReference>) {
     let string = |content: &str, span: Span, out: &mut Vec<RawReference>| {
-        let found = scan_string(content, strings).0.into_iter();
+        let mut scanner = ValueScanner::new(Cursor::new(content, 0));
+        scanner.whole(strings);
+        let found = scanner.references.into_iter();
         out.extend(
             found.map(|reference| RawReference { span: json::place(span, content, reference.span), ..reference }),
         );

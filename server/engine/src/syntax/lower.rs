@@ -1,55 +1,59 @@
-//! Has hcl-edit parse one value, and turns its tree into an [`Expr`]. Only this file knows hcl-edit.
+//! Has hcl-edit parse one value, and turns its tree into an [`Expr`].
 
 use std::ops::Range;
 
 use hcl_edit::Span as _;
-use hcl_edit::expr::{BinaryOperator, Expression, ObjectKey, TraversalOperator, UnaryOperator};
-use hcl_edit::template::{Directive, Element, Strip, Template};
+use hcl_edit::expr::{Expression, TraversalOperator, UnaryOperator};
+use hcl_edit::template::{Directive, Element, Template};
 use hcl_edit::{Decorated, Ident};
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 
-use super::Span;
-use super::expr::{Access, Expr, ExprKind, For, Loop, Operator, Part};
+use super::cursor::Cursor;
+use super::expr::{Access, Expr, ExprKind, For, Loop, Part};
 use super::json::{self, Json, JsonKind};
-use super::json_blocks::scan_string;
+use super::skeleton::Skeleton;
 use super::summary::{Form, Strings};
+use super::value::ValueScanner;
+use super::{Span, without_mark};
 
 pub(super) fn parse_value(text: &str, form: Form) -> Expr {
-    let whole = Span::new(0, text.len());
     let parsed = match form {
-        Form::Native => plain(text).or_else(|| native(text, &|span| span)),
+        Form::Native => Some(parse_expression(text)),
         Form::Json(strings) => json::read(text).ok().map(|json| from_json(&json, strings)),
-        Form::Broken | Form::TooComplex => None,
+        Form::Broken => None,
     };
-    parsed.unwrap_or(Expr { span: whole, kind: ExprKind::Unparsed })
+    parsed.unwrap_or(Expr { span: Span::new(0, text.len()), kind: ExprKind::Unparsed })
 }
 
-/// Parses text that no scanner has seen yet, such as the content of a string.
 pub(crate) fn parse_expression(text: &str) -> Expr {
-    parse_value(text, if scan_string(text, Strings::Expressions).1 { Form::Native } else { Form::Broken })
+    let kind = plain(text).or_else(|| parse(text, Strings::Expressions, &|span| span));
+    Expr { span: Span::new(0, text.len()), kind: kind.unwrap_or(ExprKind::Unparsed) }
 }
 
 /// Parses the text of a template file.
 pub(crate) fn parse_template(text: &str) -> Expr {
-    from_json_string(text, Span::new(0, text.len()), Strings::Templates)
+    from_json_string(without_mark(text), Span::new(0, text.len()), Strings::Templates)
 }
 
 /// The commonest values need no parser.
-fn plain(text: &str) -> Option<Expr> {
-    let kind = match text {
-        "true" | "false" => ExprKind::Bool(text == "true"),
-        _ => ExprKind::String(
-            text.strip_prefix('"')?.strip_suffix('"').filter(|inner| !inner.contains(['"', '\\', '{']))?.into(),
-        ),
-    };
-    Some(Expr { span: Span::new(0, text.len()), kind })
+fn plain(text: &str) -> Option<ExprKind> {
+    let inner = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let string = inner.filter(|inner| !inner.contains(['"', '\\', '{'])).map(|inner| ExprKind::String(inner.into()));
+    string.or_else(|| text.parse().ok().map(ExprKind::Bool))
 }
 
-/// hcl-edit mishandles CRLF in places, so it reads a copy with LF; `place` gets spans of the original.
-fn native(text: &str, place: &dyn Fn(Span) -> Span) -> Option<Expr> {
-    let dropped: Vec<usize> = text.match_indices("\r\n").enumerate().map(|(count, (at, _))| at - count).collect();
-    let restore = |at: u32| at + dropped.partition_point(|&line_break| line_break < at as usize) as u32;
-    let tree = hcl_edit::parser::parse_expr(&text.replace("\r\n", "\n")).ok()?;
-    Some(Lowering { place: &|span| place(Span { start: restore(span.start), end: restore(span.end) }) }.expr(&tree))
+/// `place` turns a span of `text` into one of the argument's value.
+fn parse(text: &str, strings: Strings, place: &dyn Fn(Span) -> Span) -> Option<ExprKind> {
+    let mut scanner = ValueScanner::new(Cursor::new(text, 0));
+    scanner.skeleton = Some(Skeleton::new(text));
+    let is_fit = scanner.whole(strings) && !scanner.too_complex;
+    let (skeleton, literals) = scanner.skeleton.filter(|_| is_fit)?.finish()?;
+    let lowering = Lowering { text, skeleton: &skeleton, literals, place };
+    Some(match strings {
+        Strings::Templates => lowering.string(&hcl_edit::parser::parse_template(&skeleton).ok()?),
+        _ => lowering.expr(&hcl_edit::parser::parse_expr(&skeleton).ok()?).kind,
+    })
 }
 
 fn from_json(json: &Json, strings: Strings) -> Expr {
@@ -72,20 +76,17 @@ fn from_json(json: &Json, strings: Strings) -> Expr {
 }
 
 fn from_json_string(content: &str, span: Span, strings: Strings) -> Expr {
-    let place = |inner| json::place(span, content, inner);
-    let kind = match strings {
-        Strings::Literals => Some(ExprKind::String(content.into())),
-        Strings::Templates if !content.contains('{') => Some(ExprKind::String(content.into())),
-        _ if !scan_string(content, strings).1 => None,
-        Strings::Expressions => native(content, &place).map(|expr| expr.kind),
-        Strings::Templates => {
-            hcl_edit::parser::parse_template(content).ok().map(|tree| Lowering { place: &place }.string(&tree))
-        }
+    let kind = match strings == Strings::Literals || (strings == Strings::Templates && !content.contains('{')) {
+        true => Some(ExprKind::String(content.into())),
+        false => parse(content, strings, &|inner| json::place(span, content, inner)),
     };
     Expr { span, kind: kind.unwrap_or(ExprKind::Unparsed) }
 }
 
 struct Lowering<'a> {
+    text: &'a str,
+    skeleton: &'a str,
+    literals: FxHashMap<usize, SmolStr>,
     place: &'a dyn Fn(Span) -> Span,
 }
 
@@ -99,17 +100,21 @@ impl Lowering<'_> {
     }
 
     fn expr(&self, tree: &Expression) -> Expr {
+        let range = tree.span().unwrap_or_default();
         let kind = match tree {
             Expression::Null(_) => ExprKind::Null,
             Expression::Bool(value) => ExprKind::Bool(*value.value()),
-            Expression::Number(number) => number.as_f64().map_or(ExprKind::Unparsed, ExprKind::Number),
-            Expression::String(text) => ExprKind::String(text.as_str().into()),
-            Expression::Array(elements) => ExprKind::Tuple(elements.iter().map(|element| self.expr(element)).collect()),
-            Expression::Object(entries) => {
-                ExprKind::Object(entries.iter().map(|(key, value)| (self.key(key), self.expr(value.expr()))).collect())
+            Expression::Number(_) => self.number(range),
+            Expression::String(_) if range.len() == 2 => ExprKind::String("".into()),
+            Expression::String(_) => self.literal(range.start + 1),
+            Expression::Array(elements) if self.text[range.start..].starts_with('{') => {
+                let (keys, values) = (elements.iter().step_by(2), elements.iter().skip(1).step_by(2));
+                ExprKind::Object(keys.zip(values).map(|(key, value)| (self.key(key), self.expr(value))).collect())
             }
+            Expression::Array(elements) => ExprKind::Tuple(elements.iter().map(|element| self.expr(element)).collect()),
             Expression::StringTemplate(template) => self.string(template),
-            Expression::HeredocTemplate(heredoc) => self.string(&heredoc.template),
+            // A skeleton has neither.
+            Expression::Object(_) | Expression::HeredocTemplate(_) => ExprKind::Unparsed,
             Expression::Parenthesis(inner) => ExprKind::Parenthesised(self.boxed(inner.inner())),
             Expression::Variable(name) => ExprKind::Variable(name.as_str().into()),
             Expression::Conditional(choice) => ExprKind::Conditional(Box::new(
@@ -131,11 +136,9 @@ impl Lowering<'_> {
                 UnaryOperator::Not => ExprKind::Not(self.boxed(&operation.expr)),
                 UnaryOperator::Neg => ExprKind::Negate(self.boxed(&operation.expr)),
             },
-            Expression::BinaryOp(operation) => ExprKind::Binary(
-                self.boxed(&operation.lhs_expr),
-                operator(*operation.operator.value()),
-                self.boxed(&operation.rhs_expr),
-            ),
+            Expression::BinaryOp(it) => {
+                ExprKind::Binary(self.boxed(&it.lhs_expr), *it.operator.value(), self.boxed(&it.rhs_expr))
+            }
             Expression::ForExpr(tree) => ExprKind::For(Box::new(For {
                 over: self.over(tree.intro.key_var.as_ref(), &tree.intro.value_var, &tree.intro.collection_expr),
                 key: tree.key_expr.as_ref().map(|key| self.expr(key)),
@@ -147,11 +150,22 @@ impl Lowering<'_> {
         self.at(tree.span(), kind)
     }
 
-    fn key(&self, key: &ObjectKey) -> Expr {
-        match key {
-            ObjectKey::Ident(name) => self.at(name.span(), ExprKind::String(name.as_str().into())),
-            ObjectKey::Expression(tree @ Expression::Null(_)) => self.at(tree.span(), ExprKind::String("null".into())),
-            ObjectKey::Expression(tree) => self.expr(tree),
+    /// hcl-edit takes a minus sign into the number.
+    fn number(&self, range: Range<usize>) -> ExprKind {
+        let digits = self.skeleton[range.clone()].trim_start_matches(['-', ' ']).len();
+        let sign = if digits < range.len() { -1.0 } else { 1.0 };
+        self.text[range.end - digits..range.end].parse().map_or(ExprKind::Unparsed, |n: f64| ExprKind::Number(sign * n))
+    }
+
+    fn literal(&self, start: usize) -> ExprKind {
+        self.literals.get(&start).cloned().map_or(ExprKind::Unparsed, ExprKind::String)
+    }
+
+    fn key(&self, key: &Expression) -> Expr {
+        let start = key.span().unwrap_or_default().start;
+        match Cursor::new(self.text, start).word().filter(|_| key.is_variable()) {
+            Some(name) => self.at(Some(start..start + name.len()), ExprKind::String(name.into())),
+            None => self.expr(key),
         }
     }
 
@@ -184,7 +198,7 @@ impl Lowering<'_> {
     }
 
     fn string(&self, template: &Template) -> ExprKind {
-        let parts = self.parts(template, false, false);
+        let parts = self.parts(template);
         match &parts[..] {
             [] => ExprKind::String("".into()),
             [Part::Literal(text)] => ExprKind::String(text.clone()),
@@ -192,80 +206,25 @@ impl Lowering<'_> {
         }
     }
 
-    /// The flags tell whether a `~` just outside the template strips its start and its end.
-    fn parts(&self, template: &Template, strip_start: bool, strip_end: bool) -> Vec<Part> {
-        let part = |(at, element): (usize, &Element)| match element {
-            Element::Literal(text) => {
-                let before = at.checked_sub(1).and_then(|before| template.get(before));
-                let start = before.map_or(strip_start, |before| outer_strips(before).1);
-                let end = template.get(at + 1).map_or(strip_end, |after| outer_strips(after).0);
-                Part::Literal(stripped(text, start, end).into())
-            }
+    fn parts(&self, template: &Template) -> Vec<Part> {
+        let part = |element: &Element| match element {
+            Element::Literal(_) => match self.literal(element.span().unwrap_or_default().start) {
+                ExprKind::String(text) => Part::Literal(text),
+                unparsed => Part::Interpolation(self.at(element.span(), unparsed)),
+            },
             Element::Interpolation(interpolation) => Part::Interpolation(self.expr(&interpolation.expr)),
-            Element::Directive(directive) => self.directive(directive),
+            Element::Directive(directive) => match &**directive {
+                Directive::If(tree) => {
+                    let otherwise = tree.else_expr.as_ref().map_or_else(Vec::new, |other| self.parts(&other.template));
+                    Part::If(self.expr(&tree.if_expr.cond_expr), self.parts(&tree.if_expr.template), otherwise)
+                }
+                Directive::For(tree) => {
+                    let head = &tree.for_expr;
+                    let over = self.over(head.key_var.as_ref(), &head.value_var, &head.collection_expr);
+                    Part::For(Box::new(over), self.parts(&head.template))
+                }
+            },
         };
-        template.iter().enumerate().map(part).collect()
-    }
-
-    fn directive(&self, directive: &Directive) -> Part {
-        let between = |template, open: Strip, close: Strip| self.parts(template, open.strip_end(), close.strip_start());
-        match directive {
-            Directive::If(tree) => {
-                let (end, otherwise) = (tree.endif_expr.strip, tree.else_expr.as_ref());
-                let then =
-                    between(&tree.if_expr.template, tree.if_expr.strip, otherwise.map_or(end, |other| other.strip));
-                let otherwise = otherwise.map_or_else(Vec::new, |other| between(&other.template, other.strip, end));
-                Part::If(self.expr(&tree.if_expr.cond_expr), then, otherwise)
-            }
-            Directive::For(tree) => {
-                let head = &tree.for_expr;
-                let over = self.over(head.key_var.as_ref(), &head.value_var, &head.collection_expr);
-                Part::For(Box::new(over), between(&head.template, head.strip, tree.endfor_expr.strip))
-            }
-        }
-    }
-}
-
-/// Whether the element strips the text before it, and the text after it.
-fn outer_strips(element: &Element) -> (bool, bool) {
-    let (first, last) = match element {
-        Element::Literal(_) => return (false, false),
-        Element::Interpolation(interpolation) => (interpolation.strip, interpolation.strip),
-        Element::Directive(directive) => match &**directive {
-            Directive::If(tree) => (tree.if_expr.strip, tree.endif_expr.strip),
-            Directive::For(tree) => (tree.for_expr.strip, tree.endfor_expr.strip),
-        },
-    };
-    (first.strip_start(), last.strip_end())
-}
-
-/// `~` strips white space from the one line of text beside it.
-fn stripped(mut text: &str, start: bool, end: bool) -> &str {
-    if start {
-        let line = text.split_inclusive('\n').next().unwrap_or("");
-        text = &text[line.len() - line.trim_start().len()..];
-    }
-    if end {
-        let line = text.split_inclusive('\n').next_back().unwrap_or("");
-        text = &text[..text.len() - (line.len() - line.trim_end().len())];
-    }
-    text
-}
-
-fn operator(operator: BinaryOperator) -> Operator {
-    match operator {
-        BinaryOperator::Eq => Operator::Equal,
-        BinaryOperator::NotEq => Operator::NotEqual,
-        BinaryOperator::LessEq => Operator::LessOrEqual,
-        BinaryOperator::GreaterEq => Operator::GreaterOrEqual,
-        BinaryOperator::Less => Operator::Less,
-        BinaryOperator::Greater => Operator::Greater,
-        BinaryOperator::Plus => Operator::Add,
-        BinaryOperator::Minus => Operator::Subtract,
-        BinaryOperator::Mul => Operator::Multiply,
-        BinaryOperator::Div => Operator::Divide,
-        BinaryOperator::Mod => Operator::Remainder,
-        BinaryOperator::And => Operator::And,
-        BinaryOperator::Or => Operator::Or,
+        template.iter().map(part).collect()
     }
 }

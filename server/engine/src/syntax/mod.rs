@@ -12,6 +12,7 @@ mod json;
 mod json_blocks;
 mod lower;
 mod salvage;
+mod skeleton;
 mod span;
 mod spelling;
 mod split;

@@ -18,7 +18,7 @@ pub(crate) fn spelling(attr: Attr<'_>, expr: &Expr) -> u64 {
         ExprKind::Template(parts) => hash_parts(parts, &mut state),
         ExprKind::Traversal(_, steps) => hash_steps(steps, &mut state),
         ExprKind::Call { name, expand_last, .. } => (name, expand_last).hash(&mut state),
-        ExprKind::Binary(_, operator, _) => operator.hash(&mut state),
+        ExprKind::Binary(_, operator, _) => operator.as_str().hash(&mut state),
         ExprKind::For(it) => (&it.over.key, &it.over.value, it.key.is_some(), it.grouped).hash(&mut state),
         ExprKind::Object(entries) => {
             let mut entries: Vec<_> = entries.iter().map(|(k, v)| (spelling(attr, k), spelling(attr, v))).collect();

@@ -68,8 +68,6 @@ pub(super) enum Form {
     Native,
     /// The scanner proved a fault in it.
     Broken,
-    /// Valid, but hcl-edit would take more than linear time on it.
-    TooComplex,
     Json(Strings),
 }
 

@@ -87,24 +87,37 @@ impl ValueScanner<'_> {
     }
 
     pub(super) fn template(&mut self, delimiter: Delimiter<'_>, start: usize) -> Scan {
-        let mut open = Vec::new();
+        let (mut open, mut runs, mut from) = (Vec::new(), Vec::new(), self.cursor.at);
         loop {
-            match (literal(&mut self.cursor, delimiter), delimiter) {
-                (Stop::Closed, _) | (Stop::Unclosed, Delimiter::None) => break,
-                (Stop::Unclosed, Delimiter::Quote) => {
+            let stop = literal(&mut self.cursor, delimiter);
+            let end = match (&stop, delimiter) {
+                (Stop::Escape, _) => {
+                    self.escape()?;
+                    continue;
+                }
+                (Stop::Interpolation | Stop::Directive, _) => self.cursor.at - 2,
+                (_, Delimiter::None) => self.cursor.at,
+                (Stop::Closed, Delimiter::Quote) => self.cursor.at - 1,
+                (Stop::Closed, _) => self.cursor.text[..self.cursor.at].rfind('\n').map_or(0, |at| at + 1),
+                (_, Delimiter::Quote) => {
                     return self.cursor.fault_at(self.cursor.span_from(start), Problem::Unclosed("string"));
                 }
-                (Stop::Unclosed, _) => {
-                    return self.cursor.fault_at(Span::new(start, start + 2), Problem::UnclosedHeredoc);
-                }
-                (Stop::Escape, _) => self.escape()?,
-                (Stop::Interpolation, _) => {
+                _ => return self.cursor.fault_at(Span::new(start, start + 2), Problem::UnclosedHeredoc),
+            };
+            runs.extend(self.skeleton.is_some().then_some(from..end));
+            match stop {
+                Stop::Interpolation => {
                     self.cursor.eat("~");
                     self.expression(true)?;
                     self.close_sequence()?;
                 }
-                (Stop::Directive, _) => self.directive(&mut open)?,
+                Stop::Directive => self.directive(&mut open)?,
+                _ => break,
             }
+            from = self.cursor.at;
+        }
+        if let Some(skeleton) = &mut self.skeleton {
+            skeleton.template(self.cursor.text, start..self.cursor.at, &runs, !matches!(delimiter, Delimiter::None));
         }
         open.pop().map_or(Ok(()), |open| self.cursor.fault_at(open.span, Problem::Unclosed("directive")))
     }

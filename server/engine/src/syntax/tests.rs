@@ -5,7 +5,7 @@ use hcl_edit::Span as _;
 use hcl_edit::structure::{Body, Structure};
 
 use super::expr::{ExprKind, Part};
-use super::{Item, SourceFile};
+use super::{Item, SourceFile, spelling};
 
 fn file(text: &str) -> SourceFile {
     SourceFile::new(Path::new("/main.tf"), text.to_owned())
@@ -87,8 +87,7 @@ fn an_unclosed_block_or_heredoc_ends_at_the_next_header() {
 fn valid_text_that_hcl_edit_cannot_take_keeps_its_references() {
     let deep = format!("{}a.b{}", "[".repeat(100_000), "]".repeat(100_000));
     let slow = format!("{}{{ k = a.b, k = 1 }}{}", "1 + 1 + { a = ".repeat(40), " }".repeat(40));
-    let wide = format!("{{{} z = a.b }}", (0..40_000).map(|key| format!("k{key} = 1,")).collect::<String>());
-    for value in [deep, slow, wide] {
+    for value in [deep, slow] {
         let file = file(&format!("x = {value}\n"));
         assert_eq!((outlines(&file).as_str(), problems(&file)), ("x[a.b]", vec![]));
         assert_eq!(file.items().next().unwrap().attr().unwrap().expr().kind, ExprKind::Unparsed);
@@ -117,6 +116,38 @@ fn values_have_true_spans_and_content_under_crlf() {
     assert!(matches!(x.expr().kind, ExprKind::For(_)));
     assert_eq!(y.text_of(&y.expr().elements().unwrap()[1]), "é");
     assert!(matches!(&z.expr().kind, ExprKind::Template(parts) if parts[0] == Part::Literal("a".into())));
+}
+
+#[test]
+fn layout_changes_no_value() {
+    let spelt = |value: &str| {
+        let file = file(&format!("x = {value}\n"));
+        let attr = file.items().next().and_then(Item::attr).unwrap();
+        attr.expr().walk(&mut |part| assert_ne!(part.kind, ExprKind::Unparsed, "{value}"));
+        spelling(attr, attr.expr())
+    };
+    for value in [
+        "{ for k , v in a . b [ 0 ] : k == 1 ? - 2 : ! c => v + 1 * 2 ... if d || e }",
+        "[ for v in a ? b : {k=1,k=2} : v [ * ] . c . 0 if {k:1}[v] ]",
+        "( p :: q :: f ( 1 ... ) . * . a )",
+        "\"${ a && b }%{ if a || b }#%{ else }//%{ endif }%{ for v in a ? b : c }/*%{ endfor }\"",
+    ] {
+        for gap in ["\n", "\r\n", "\t", " # é \r \"\n", "/* { */"] {
+            assert_eq!(spelt(&value.replace(' ', gap)), spelt(value), "{value} with {gap:?}");
+        }
+    }
+    for (value, plain) in [
+        (
+            "{\n  a = f(x) ? 1 : null # c\r\n  (k) = 2// c\n  for = <<E\nE\n}",
+            r#"{ a = f(x) ? 1 : null, (k) = 2, "for" = "" }"#,
+        ),
+        ("<<E\nE\"\nEE\n  E  ", r#""E\"\nEE\n""#),
+        ("<<-E\n    a\n\n      \n     ${b} $${c}\n  E", r#""a\n\n      \n ${b} $${c}\n""#),
+        ("<<-E\n  a\n%{ if b ~}\n  c\n%{~ endif }\n  E", r#""  a\n%{ if b }  c%{ endif }\n""#),
+    ] {
+        assert_eq!(spelt(value), spelt(plain), "{value}");
+    }
+    spelt(&format!("{{{}}}", (0..40_000).map(|key| format!("k{key} = 1\n")).collect::<String>()));
 }
 
 #[test]

@@ -1,16 +1,18 @@
 //! Checks the grammar of one expression and collects its references, without building a tree.
 
+use std::ops::Range;
+
 use smol_str::SmolStr;
 
 use super::Span;
 use super::cursor::{Cursor, MAX_DEPTH, Scan};
 use super::fault::Problem;
-use super::summary::{RawReference, Step};
+use super::skeleton::Skeleton;
+use super::summary::{RawReference, Step, Strings};
+use super::template::Delimiter;
 
 /// hcl-edit's time doubles with each bracket that follows an operator, once anything inside fails to parse.
 const MAX_OPERAND_DEPTH: usize = 8;
-/// hcl-edit's time grows with the square of an object's size.
-const MAX_OBJECT_KEYS: usize = 2_000;
 
 pub(super) struct ValueScanner<'a> {
     pub cursor: Cursor<'a>,
@@ -19,6 +21,8 @@ pub(super) struct ValueScanner<'a> {
     pub too_complex: bool,
     /// `depends_on` still takes its references in quotes.
     pub quoted_references: bool,
+    /// Made only when the value is about to be parsed, and then no references are collected.
+    pub skeleton: Option<Skeleton>,
     /// The names that the enclosing `for` expressions and directives bind.
     pub(super) bound: Vec<&'a str>,
     depth: usize,
@@ -27,8 +31,21 @@ pub(super) struct ValueScanner<'a> {
 
 impl<'a> ValueScanner<'a> {
     pub fn new(cursor: Cursor<'a>) -> Self {
-        let (references, bound) = (Vec::new(), Vec::new());
-        Self { cursor, references, too_complex: false, quoted_references: false, bound, depth: 0, operand_depth: 0 }
+        let (references, bound, depth, operand_depth) = (Vec::new(), Vec::new(), 0, 0);
+        Self {
+            cursor,
+            references,
+            too_complex: false,
+            quoted_references: false,
+            skeleton: None,
+            bound,
+            depth,
+            operand_depth,
+        }
+    }
+
+    fn fill(&mut self, range: Range<usize>, byte: u8) {
+        self.skeleton.iter_mut().for_each(|skeleton| skeleton.fill(range.clone(), byte));
     }
 
     /// Reads an expression and the trivia after it, and returns where the expression ends.
@@ -54,6 +71,15 @@ impl<'a> ValueScanner<'a> {
         self.operand_depth = outer;
         self.depth -= 1;
         Ok(end)
+    }
+
+    /// Reads all of the text, and tells whether it is valid.
+    pub fn whole(&mut self, strings: Strings) -> bool {
+        match strings {
+            Strings::Literals => true,
+            Strings::Templates => self.template(Delimiter::None, 0).is_ok(),
+            Strings::Expressions => self.expression(true).is_ok() && self.cursor.at_end(),
+        }
     }
 
     pub(super) fn expect(&mut self, token: &str, what: &'static str) -> Scan {
@@ -103,6 +129,7 @@ impl<'a> ValueScanner<'a> {
             self.cursor.word();
             return self.cursor.fault_at(self.cursor.span_from(start), Problem::Legacy("write this number in decimal"));
         }
+        self.fill(start..self.cursor.at, b'0');
         match digits.parse::<f64>() {
             Ok(_) => Ok(()),
             Err(_) => self.cursor.fault_at(self.cursor.span_from(start), Problem::Invalid("not a number; quote it")),
@@ -118,7 +145,7 @@ impl<'a> ValueScanner<'a> {
             return self.steps(over_lines);
         }
         self.cursor.at = after_name;
-        if !matches!(name, "true" | "false" | "null") && !self.bound.contains(&name) {
+        if self.skeleton.is_none() && !matches!(name, "true" | "false" | "null") && !self.bound.contains(&name) {
             let steps = written_steps(&mut self.cursor, over_lines);
             self.references.push(RawReference { span: self.cursor.span_from(start), root: name.into(), steps });
         }
@@ -222,13 +249,12 @@ impl<'a> ValueScanner<'a> {
         let open = self.cursor.at;
         self.cursor.at += 1;
         if !self.for_expression()? {
-            let mut keys = 0;
             while !self.at_stray_closer() {
                 self.object_entry()?;
-                keys += 1;
                 self.cursor.skip_trivia(true);
             }
-            self.too_complex |= keys > MAX_OBJECT_KEYS;
+            self.fill(open..open + 1, b'[');
+            self.fill(self.cursor.at..self.cursor.at + usize::from(!self.cursor.at_end()), b']');
         }
         self.close(open, "}", "`}`")
     }
@@ -239,15 +265,23 @@ impl<'a> ValueScanner<'a> {
             self.cursor.skip_trivia(false);
             matches!(self.cursor.peek(), b'=' | b':') && self.cursor.peek_at(1) != self.cursor.peek()
         };
-        if !bare {
+        if bare {
+            self.fill(start..self.cursor.at, b' ');
+            self.fill(start..start + 1, b'k');
+        } else {
             self.cursor.at = start;
             self.expression(false)?;
         }
         if !self.cursor.eat(":") {
             self.expect("=", "`=` after this key")?;
         }
-        self.expression(false)?;
-        if self.cursor.eat(",") || self.cursor.at_line_break() || self.at_stray_closer() {
+        self.fill(self.cursor.at - 1..self.cursor.at, b',');
+        let end = self.expression(false)?;
+        if self.cursor.at_line_break() {
+            self.fill(end..self.cursor.at, b' ');
+            self.fill(end..end + 1, b',');
+            Ok(())
+        } else if self.cursor.eat(",") || self.at_stray_closer() {
             Ok(())
         } else {
             self.cursor.expected("`,` or a new line between the entries of an object")

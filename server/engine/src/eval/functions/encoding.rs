@@ -3,11 +3,14 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use md5::Md5;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha512};
 
 use super::{Outcome, yaml};
 use crate::eval::{Error, Value};
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 pub(super) fn call(name: &str, arguments: &[Value]) -> Outcome {
     let [value] = arguments else { return Err(Error::Undecided) };
@@ -28,7 +31,9 @@ pub(super) fn call(name: &str, arguments: &[Value]) -> Outcome {
                 BASE64_STANDARD.decode(value.to_text()?.replace(['\r', '\n'], "")).map_err(|_| Error::Invalid)?;
             String::from_utf8(bytes).map(Value::string).map_err(|_| Error::Invalid)
         }
-        "urlencode" => Ok(Value::string(value.to_text()?.bytes().map(url_byte).collect::<String>())),
+        "urlencode" => {
+            Ok(Value::string(utf8_percent_encode(&value.to_text()?, ESCAPED).to_string().replace("%20", "+")))
+        }
         _ => encode_bytes(name, value.to_text().map_err(|_| Error::Undecided)?.as_bytes()).ok_or(Error::Undecided),
     }
 }
@@ -45,14 +50,6 @@ pub(crate) fn encode_bytes(name: &str, bytes: &[u8]) -> Option<Value> {
         "base64encode" => BASE64_STANDARD.encode(bytes),
         _ => return None,
     }))
-}
-
-fn url_byte(byte: u8) -> String {
-    match byte {
-        b' ' => "+".into(),
-        _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => char::from(byte).into(),
-        _ => format!("%{byte:02X}"),
-    }
 }
 
 /// An unknown part becomes an unknown piece of the text.

@@ -133,10 +133,11 @@ fn half_typed_text_predicts_nothing() {
 }
 
 #[test]
-fn line_endings_change_nothing() {
-    let text = "resource \"terraform_data\" \"a\" {\n  triggers_replace = <<-E\n    é\n  E\n}\n";
-    let diff = Diff::of(text, &text.replace('\n', "\r\n"));
-    assert_eq!(diff.changes(), [""; 0]);
+fn line_endings_change_nothing_but_a_heredoc() {
+    for (value, changes) in [("[\n\"é\",\n]", &[][..]), ("<<-E\n  é\n  E", &["terraform_data.a will be replaced"])] {
+        let text = format!("resource \"terraform_data\" \"a\" {{\n  triggers_replace = {value}\n}}\n");
+        assert_eq!(Diff::of(&text, &text.replace('\n', "\r\n")).changes(), changes);
+    }
 }
 
 #[test]
