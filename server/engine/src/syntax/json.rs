@@ -31,9 +31,20 @@ pub(super) fn read(text: &str) -> Scan<Json> {
     if cursor.at_end() { Ok(json) } else { expected(&cursor, "the end of the file") }
 }
 
-/// Where the bytes `inner` of a string's content lie in the file. With escapes in it, that is the whole string.
-pub(super) fn place(string: Span, content: &str, inner: Span) -> Span {
-    if string.range().len() == content.len() + 2 { inner.shifted(string.start + 1) } else { string }
+/// Turns spans of a string's `content` into spans of `text`, where the string is written at `string`.
+pub(super) fn placer(text: &str, string: Span, content: &str) -> impl Fn(Span) -> Span + use<> {
+    // After each escape: the offset in the content, and the one in the text.
+    let (mut at, mut marks) = (string.start as usize + 1, vec![(0, string.start + 1)]);
+    for (offset, char) in content.char_indices().take_while(|_| string.range().len() != content.len() + 2) {
+        let escape = text[at..].strip_prefix('\\').map(|it| if it.starts_with('u') { 6 * char.len_utf16() } else { 2 });
+        at += escape.unwrap_or(char.len_utf8());
+        marks.extend(escape.map(|_| ((offset + char.len_utf8()) as u32, at as u32)));
+    }
+    let place = move |offset: u32| {
+        let (from, to) = marks[marks.partition_point(|mark| mark.0 <= offset) - 1];
+        to + (offset - from)
+    };
+    move |inner| Span { start: place(inner.start), end: place(inner.end) }
 }
 
 fn expected<T>(cursor: &Cursor<'_>, what: &'static str) -> Scan<T> {

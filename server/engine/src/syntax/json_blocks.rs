@@ -15,6 +15,7 @@ use super::value::ValueScanner;
 enum Language {
     Configuration,
     Terragrunt,
+    Tests,
     /// Variables or backend settings: arguments with literal values.
     Values,
 }
@@ -24,9 +25,10 @@ pub(super) fn split(name: &str, text: &str, has_mark: bool) -> Vec<Placed> {
     let language = match name.rsplit('.').nth(1) {
         Some("tf" | "tofu") => Language::Configuration,
         Some("hcl") => Language::Terragrunt,
+        Some("tftest" | "tofutest" | "tfmock") => Language::Tests,
         _ => Language::Values,
     };
-    let mut reader = Reader { language, faults: Vec::new() };
+    let mut reader = Reader { text, language, faults: Vec::new() };
     if has_mark {
         let problem = Problem::Invalid("the real tools refuse a byte order mark in JSON; save the file without it");
         reader.faults.push(Fault { span: Span::at(0), problem });
@@ -47,6 +49,19 @@ fn terragrunt_labels(parent: &str, property: &Property) -> Option<usize> {
         | ("terraform", "extra_arguments" | "before_hook" | "after_hook" | "error_hook", _) => Some(1),
         _ => None,
     }
+}
+
+/// In a test file: the number of labels if `name` is a block, and what its strings are if not.
+fn in_tests(parent: &str, name: &str) -> (Option<usize>, Strings) {
+    let labels = match (parent, name) {
+        ("", "run" | "mock_provider" | "provider") => Some(1),
+        ("" | "run", "variables")
+        | ("" | "run" | "mock_provider", "override_resource" | "override_data" | "override_module")
+        | ("run", "assert" | "plan_options" | "module") => Some(0),
+        _ => None,
+    };
+    let is_address = parent != "variables" && matches!(name, "expect_failures" | "target" | "replace");
+    (labels, if is_address { Strings::Expressions } else { Strings::Templates })
 }
 
 /// The number of labels, if `name` is a block of the language inside a block of type `parent`.
@@ -89,12 +104,13 @@ fn strings_of(parent: &str, name: &str) -> Strings {
     }
 }
 
-struct Reader {
+struct Reader<'t> {
+    text: &'t str,
     language: Language,
     faults: Vec<Fault>,
 }
 
-impl Reader {
+impl Reader<'_> {
     fn file(&mut self, root: &Json) -> Scan<Vec<RawItem>> {
         if self.language == Language::Values && !matches!(root.kind, JsonKind::Object(_)) {
             return Err(Box::new(Fault { span: root.span, problem: Problem::Expected("a JSON object") }));
@@ -157,6 +173,7 @@ impl Reader {
             let (labels, strings) = match self.language {
                 Language::Configuration => (nested_labels(parent, &property.key), strings_of(parent, &property.key)),
                 Language::Terragrunt => (terragrunt_labels(parent, property), Strings::Templates),
+                Language::Tests => in_tests(parent, &property.key),
                 Language::Values => (None, Strings::Literals),
             };
             if let Some(labels) = labels {
@@ -166,7 +183,7 @@ impl Reader {
                 continue;
             }
             let mut references = Vec::new();
-            collect_references(&property.value, strings, &mut references);
+            collect_references(self.text, &property.value, strings, &mut references);
             let (value, form, references) = (property.value.span, Form::Json(strings), references.into());
             items.push(RawItem::Attr(RawAttr { name: name(property), value, form, references, expr: OnceLock::new() }));
         }
@@ -182,22 +199,24 @@ fn name(property: &Property) -> Name {
     Name { text: property.key.as_str().into(), span: property.key_span }
 }
 
-fn collect_references(json: &Json, strings: Strings, out: &mut Vec<RawReference>) {
+fn collect_references(text: &str, json: &Json, strings: Strings, out: &mut Vec<RawReference>) {
     let string = |content: &str, span: Span, out: &mut Vec<RawReference>| {
         let mut scanner = ValueScanner::new(Cursor::new(content, 0));
         scanner.whole(strings);
-        let found = scanner.references.into_iter();
-        out.extend(
-            found.map(|reference| RawReference { span: json::place(span, content, reference.span), ..reference }),
-        );
+        if !scanner.references.is_empty() {
+            let place = json::placer(text, span, content);
+            out.extend(scanner.references.into_iter().map(|found| RawReference { span: place(found.span), ..found }));
+        }
     };
     match &json.kind {
         JsonKind::String(content) => string(content, json.span, out),
-        JsonKind::Array(elements) => elements.iter().for_each(|element| collect_references(element, strings, out)),
+        JsonKind::Array(elements) => {
+            elements.iter().for_each(|element| collect_references(text, element, strings, out))
+        }
         JsonKind::Object(properties) => {
             for property in properties {
                 string(&property.key, property.key_span, out);
-                collect_references(&property.value, strings, out);
+                collect_references(text, &property.value, strings, out);
             }
         }
         JsonKind::Null | JsonKind::Bool(_) | JsonKind::Number(_) => {}

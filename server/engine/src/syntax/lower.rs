@@ -20,7 +20,7 @@ use super::{Span, without_mark};
 pub(super) fn parse_value(text: &str, form: Form) -> Expr {
     let parsed = match form {
         Form::Native => Some(parse_expression(text)),
-        Form::Json(strings) => json::read(text).ok().map(|json| from_json(&json, strings)),
+        Form::Json(strings) => json::read(text).ok().map(|json| from_json(text, &json, strings)),
         Form::Broken => None,
     };
     parsed.unwrap_or(Expr { span: Span::new(0, text.len()), kind: ExprKind::Unparsed })
@@ -33,7 +33,8 @@ pub(crate) fn parse_expression(text: &str) -> Expr {
 
 /// Parses the text of a template file.
 pub(crate) fn parse_template(text: &str) -> Expr {
-    from_json_string(without_mark(text), Span::new(0, text.len()), Strings::Templates)
+    let kind = parse(without_mark(text), Strings::Templates, &|span| span);
+    Expr { span: Span::new(0, text.len()), kind: kind.unwrap_or(ExprKind::Unparsed) }
 }
 
 /// The commonest values need no parser.
@@ -56,18 +57,18 @@ fn parse(text: &str, strings: Strings, place: &dyn Fn(Span) -> Span) -> Option<E
     })
 }
 
-fn from_json(json: &Json, strings: Strings) -> Expr {
+fn from_json(text: &str, json: &Json, strings: Strings) -> Expr {
     let kind = match &json.kind {
         JsonKind::Null => ExprKind::Null,
         JsonKind::Bool(value) => ExprKind::Bool(*value),
         JsonKind::Number(value) => ExprKind::Number(*value),
-        JsonKind::String(content) => return from_json_string(content, json.span, strings),
+        JsonKind::String(content) => return from_json_string(text, content, json.span, strings),
         JsonKind::Array(elements) => {
-            ExprKind::Tuple(elements.iter().map(|element| from_json(element, strings)).collect())
+            ExprKind::Tuple(elements.iter().map(|element| from_json(text, element, strings)).collect())
         }
         JsonKind::Object(properties) => {
             let entry = |entry: &json::Property| {
-                (from_json_string(&entry.key, entry.key_span, strings), from_json(&entry.value, strings))
+                (from_json_string(text, &entry.key, entry.key_span, strings), from_json(text, &entry.value, strings))
             };
             ExprKind::Object(properties.iter().map(entry).collect())
         }
@@ -75,10 +76,10 @@ fn from_json(json: &Json, strings: Strings) -> Expr {
     Expr { span: json.span, kind }
 }
 
-fn from_json_string(content: &str, span: Span, strings: Strings) -> Expr {
+fn from_json_string(text: &str, content: &str, span: Span, strings: Strings) -> Expr {
     let kind = match strings == Strings::Literals || (strings == Strings::Templates && !content.contains('{')) {
         true => Some(ExprKind::String(content.into())),
-        false => parse(content, strings, &|inner| json::place(span, content, inner)),
+        false => parse(content, strings, &json::placer(text, span, content)),
     };
     Expr { span, kind: kind.unwrap_or(ExprKind::Unparsed) }
 }

@@ -152,7 +152,7 @@ fn layout_changes_no_value() {
 
 #[test]
 fn json_gives_the_same_outline_with_true_spans() {
-    let text = r#"{"resource": {"t": {"n": {"//": "${x.y}", "input": {"k": "é ${a.b}"}, "depends_on": ["c.d"],
+    let text = r#"{"resource": {"t": {"n": {"//": "${x.y}", "input": {"k": "é \"\u00e9\ud83d\ude00\n${a.b}"}, "depends_on": ["c.d"],
         "lifecycle": [{"prevent_destroy": "${e.f}"}]}}}}"#;
     let file = SourceFile::new(Path::new("/main.tf.json"), text.to_owned());
     assert_eq!(outlines(&file), "resource(input[a.b] depends_on[c.d] lifecycle(prevent_destroy[]))");
@@ -168,6 +168,7 @@ fn files_beside_the_configuration_have_top_level_arguments() {
     for (name, text, outline, faults) in [
         ("a.tfvars.json", r#"{"//": 1, "locals": {"k": "${a.b}"}, "b": 1}"#, "locals[] b[]", &[][..]),
         ("a.tfvars.json", r#"{"a": 1, "a": 2}"#, "a[] a[]", &["\"a\": `a` is already set here; keep one of the two"]),
+        ("a.tftest.json", r#"{"run": {"r": {"expect_failures": ["a.b"]}}}"#, "run(expect_failures[a.b])", &[]),
         ("a.tfvars.json", "[]", "", &["[]: expected a JSON object"]),
         ("a.tfvars", "a = 1\na = 2", "a[] a[]", &["a: `a` is already set here; keep one of the two"]),
         ("a.tfvars", &large, "a[] b[]", &[]),
