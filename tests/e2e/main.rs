@@ -1,5 +1,6 @@
 //! Tests that drive the real executable.
 
+mod boundary;
 #[path = "../support/cases.rs"]
 mod cases;
 mod cli;
@@ -9,6 +10,7 @@ mod fetch;
 mod git;
 mod hazards;
 mod impact;
+mod layers;
 mod lsp;
 mod recorded;
 mod refactor;

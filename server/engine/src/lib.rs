@@ -18,9 +18,10 @@ mod workspace;
 
 pub use edit::*;
 pub use finding::*;
-pub use model::{Dialect, Folder, Settings, Version};
-pub use planner::{Action, Cause, Change, Content, Files, Impact, InstanceChange, PlanError};
+pub use model::{Deployment, Dialect, Folder, Settings, Version};
+pub use planner::{Action, Cause, Change, Impact, InstanceChange, PlanError};
 pub use providers::*;
 pub use rules::*;
 pub use syntax::*;
+pub use values::{Content, Files};
 pub use workspace::*;

@@ -1,5 +1,7 @@
 //! `check`, with `--fix`, `--diff` and `--write-baseline`.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
 use std::mem::ManuallyDrop;
 use std::path::Path;
 
@@ -11,7 +13,7 @@ use super::report::Report;
 use super::summary::{self, Summary};
 use super::targets::{Job, Plan, cannot_read, working_directory};
 use super::terminal::{self, ProgressLine, count};
-use super::{Status, diff, format, write};
+use super::{Status, diff, format};
 use crate::project::paths::relative;
 
 pub(super) fn run(args: &CheckArgs) -> anyhow::Result<Status> {
@@ -29,7 +31,7 @@ pub(super) fn run(args: &CheckArgs) -> anyhow::Result<Status> {
     let status = if jobs.is_empty() {
         Ok(Status::CouldNotRun)
     } else if args.write_baseline {
-        jobs.iter().try_for_each(|job| write_baseline(job, &cwd)).map(|()| Status::Passed)
+        jobs.iter().try_for_each(|job| write_baseline(job, !problems.is_empty(), &cwd)).map(|()| Status::Passed)
     } else if args.diff {
         show_fixes(&mut jobs, args, &cwd)
     } else {
@@ -57,7 +59,7 @@ fn report(jobs: &mut [Job], args: &CheckArgs, cwd: &Path, problems: &mut Vec<Str
         summary.modules += job.folders().into_iter().filter(|dir| job.project.files(dir).next().is_some()).count();
         summary.accepted += outcome.accepted;
         summary.outdated += outcome.outdated;
-        report.add(job.project.workspace(), outcome.findings);
+        report.add(&job.project, outcome.findings);
     }
     drop(progress);
     terminal::print(&if args.statistics {
@@ -71,17 +73,30 @@ fn report(jobs: &mut [Job], args: &CheckArgs, cwd: &Path, problems: &mut Vec<Str
 
 /// Returns the number of files written.
 fn write_fixes(job: &mut Job, allow_unsafe: bool, cwd: &Path, problems: &mut Vec<String>) -> usize {
-    let mut written = 0;
-    for change in job.project.fix(&job.targets(), allow_unsafe) {
-        match write::replace(&change.path, &change.old, &change.new) {
-            Ok(()) => written += 1,
-            Err(error) => {
-                problems.push(format!("cannot fix {}, so it is left as it was: {error}", relative(&change.path, cwd)));
-                job.project.revert(&change);
+    /// A file that another run has written meanwhile is read and fixed again, up to this many times.
+    const MAX_TRIES: usize = 32;
+    let (mut written, mut failed) = (BTreeSet::new(), BTreeMap::new());
+    for _ in 0..MAX_TRIES {
+        failed.clear();
+        for change in job.project.fix(&job.targets(), allow_unsafe) {
+            match job.project.write_change(&change) {
+                Ok(()) => drop(written.insert(change.path)),
+                Err(error) => {
+                    job.project.revert(&change);
+                    failed.insert(change.path, error);
+                }
             }
         }
+        if failed.values().all(|error| error.kind() != ErrorKind::Interrupted) {
+            break;
+        }
     }
-    written
+    problems.extend(
+        failed
+            .iter()
+            .map(|(path, error)| format!("cannot fix {}, so it is left as it was: {error}", relative(path, cwd))),
+    );
+    written.len()
 }
 
 fn show_fixes(jobs: &mut [Job], args: &CheckArgs, cwd: &Path) -> anyhow::Result<Status> {
@@ -92,10 +107,12 @@ fn show_fixes(jobs: &mut [Job], args: &CheckArgs, cwd: &Path) -> anyhow::Result<
     Ok(if changes.is_empty() { Status::Passed } else { Status::Failed })
 }
 
-fn write_baseline(job: &Job, cwd: &Path) -> anyhow::Result<()> {
-    let (path, text, findings) = job.project.updated_baseline(&job.targets());
-    let name = relative(path, cwd);
-    write::save(path, &text).with_context(|| format!("cannot write {name}"))?;
+fn write_baseline(job: &Job, some_are_unreadable: bool, cwd: &Path) -> anyhow::Result<()> {
+    let name = relative(job.project.baseline_path(), cwd);
+    let findings = job
+        .project
+        .write_baseline(&job.targets(), some_are_unreadable)
+        .with_context(|| format!("cannot write {name}"))?;
     terminal::log(&format!("Wrote {} to {}.", count(findings, "finding"), terminal::printable(&name)));
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 mod args;
 mod check;
-mod config_schema;
+
 mod diff;
 mod explain;
 mod facts;
@@ -16,7 +16,6 @@ mod report;
 mod summary;
 mod targets;
 mod terminal;
-mod write;
 
 use std::fmt::Display;
 use std::io::IsTerminal;
@@ -48,7 +47,9 @@ pub(crate) fn run(serve: fn() -> ExitCode) -> ExitCode {
         Some(Command::Facts(args)) => facts::run(&args),
         Some(Command::Explain(args)) => explain::run(&args),
         Some(Command::Completions { shell }) => terminal::print(&completions(shell)).map(|()| Status::Passed),
-        Some(Command::ConfigSchema) => terminal::print(&config_schema::render()).map(|()| Status::Passed),
+        Some(Command::ConfigSchema) => {
+            terminal::print(&format::to_json(&crate::project::config_schema())).map(|()| Status::Passed)
+        }
         None if !cli.serve.stdio && std::io::stdin().is_terminal() => {
             terminal::log(&Cli::command().render_help().ansi().to_string());
             Ok(Status::CouldNotRun)

@@ -4,17 +4,18 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use lifecycle_engine::{Finding, Location, SourceFile, Workspace};
-use rustc_hash::FxHashMap;
+use lifecycle_engine::{Finding, Location, SourceFile};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use crate::project::Identity;
 use crate::project::paths::{folder_of, relative};
+use crate::project::{Identity, Project};
 
 pub(super) struct Report<'a> {
     cwd: &'a Path,
     findings: Vec<Finding>,
     files: FxHashMap<Arc<Path>, File>,
+    quotable: FxHashSet<Location>,
 }
 
 /// A location as users count: from 1, in characters.
@@ -30,24 +31,30 @@ pub(super) struct Place<'a> {
 
 impl<'a> Report<'a> {
     pub(super) fn new(cwd: &'a Path) -> Self {
-        Self { cwd, findings: Vec::new(), files: FxHashMap::default() }
+        Self { cwd, findings: Vec::new(), files: FxHashMap::default(), quotable: FxHashSet::default() }
     }
 
-    pub(super) fn add(&mut self, workspace: &Workspace, findings: Vec<Finding>) {
+    pub(super) fn add(&mut self, project: &Project, findings: Vec<Finding>) {
         for finding in &findings {
             let related = finding.related.iter().map(|related| &related.location);
             let edited = finding.fixes.iter().flat_map(|fix| &fix.edits).map(|edit| &edit.location);
-            related.chain(edited).chain([&finding.location]).for_each(|location| self.remember(workspace, location));
+            related.chain(edited).chain([&finding.location]).for_each(|location| self.remember(project, location));
         }
         self.findings.extend(findings);
         self.findings.sort_by(|a, b| a.location.cmp(&b.location));
     }
 
     /// Keeps the text of a location's file. The other methods take only locations whose file is kept.
-    pub(super) fn remember(&mut self, workspace: &Workspace, Location { path, .. }: &Location) {
-        let new =
-            || File { name: relative(path, self.cwd), source: workspace.file(path).cloned(), lines: OnceLock::new() };
-        self.files.entry(path.clone()).or_insert_with(new);
+    pub(super) fn remember(&mut self, project: &Project, location: &Location) {
+        let path = &location.path;
+        let new = || File { name: relative(path, self.cwd), source: None, lines: OnceLock::new() };
+        let file = self.files.entry(path.clone()).or_insert_with(new);
+        file.source = file.source.take().or_else(|| project.file(path));
+        self.quotable.extend(project.may_quote(location).then(|| location.clone()));
+    }
+
+    pub(super) fn has_text(&self, location: &Location) -> bool {
+        self.files[&location.path].source.is_some()
     }
 
     /// Sorted by file and position.
@@ -62,14 +69,16 @@ impl<'a> Report<'a> {
     }
 
     /// The line on which a location starts, without its ending, and the part of it that the location covers.
-    pub(super) fn first_line(&self, location: &Location) -> (&str, Range<usize>) {
+    /// Nothing for a line that may hold a secret.
+    pub(super) fn first_line(&self, location: &Location) -> Option<(&str, Range<usize>)> {
+        self.quotable.get(location)?;
         let (file, span) = (&self.files[&location.path], location.span.range());
         let (starts, number) = (&file.lines().starts, file.position(span.start).0);
         let start = starts[number - 1];
         let line = file.text()[start..starts.get(number).map_or(file.text().len(), |&next| next)]
             .trim_end_matches(['\n', '\r']);
         let within = |offset: usize| offset.saturating_sub(start).min(line.len());
-        (line, within(span.start)..within(span.end))
+        Some((line, within(span.start)..within(span.end)))
     }
 
     /// For each finding, a code that no other has and that stays when lines move or messages are reworded.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::predictions::Predictions;
 use super::worker;
-use crate::project::{Base, Project};
+use crate::project::{Base, Project, Request};
 
 /// Variable files and what `file()` reads are not polled, so a comparison is repeated unasked after this long.
 const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
@@ -63,8 +63,8 @@ impl Comparison {
     /// `finished` is called from another thread when [`Self::collect`] has something to do.
     pub fn start(
         &mut self,
-        project: Project,
-        roots: BTreeSet<PathBuf>,
+        mut project: Project,
+        modules: BTreeSet<PathBuf>,
         revision: String,
         finished: impl FnOnce() + Send + 'static,
     ) {
@@ -75,7 +75,7 @@ impl Comparison {
             let started = Instant::now();
             let run = worker::guarded(move || {
                 let mut base = renewed(known, &project, revision);
-                let predictions = compare(&project, &roots, &mut base, &outdated);
+                let predictions = compare(&mut project, &modules, &mut base, &outdated);
                 Run { base, predictions, took: started.elapsed() }
             });
             run.into_iter().for_each(|run| sender.send(run).unwrap_or_default());
@@ -120,13 +120,13 @@ fn renewed(known: Option<Revision>, project: &Project, revision: String) -> Revi
 }
 
 fn compare(
-    project: &Project,
-    roots: &BTreeSet<PathBuf>,
+    project: &mut Project,
+    modules: &BTreeSet<PathBuf>,
     (revision, base): &mut Revision,
     outdated: &AtomicBool,
 ) -> Option<Predictions> {
     let Ok(base) = base else { return Some(Predictions::default()) };
-    let impact = |root: &PathBuf| (!outdated.load(Ordering::Relaxed)).then(|| project.impact(base, root, &[]));
-    let impacts: Vec<_> = roots.iter().map(impact).collect::<Option<_>>()?;
-    Some(Predictions::new(&impacts, revision, project.workspace()))
+    let request = Request { modules: modules.clone(), cancelled: Some(outdated), ..Request::default() };
+    let compared = project.compare(base, &request, &|_, _| {});
+    (!outdated.load(Ordering::Relaxed)).then(|| Predictions::new(&compared.impacts, revision, project.workspace()))
 }

@@ -120,12 +120,12 @@ impl Projects {
             let root = self.root(dir);
             let open = self.load(&root, dir, documents);
             if open.callers.are_known() && open.comparison.is_due() {
-                due.entry(root).or_default().extend(open.project.workspace().roots(dir));
+                due.entry(root).or_default().insert(dir.to_owned());
             }
         }
         for (root, open) in &mut self.open {
-            if let Some(roots) = due.remove(root) {
-                open.comparison.start(open.project.clone(), roots, revision.to_owned(), finished.clone());
+            if let Some(modules) = due.remove(root) {
+                open.comparison.start(open.project.clone(), modules, revision.to_owned(), finished.clone());
             }
         }
     }

@@ -8,8 +8,9 @@ use lifecycle_engine::{Finding, Severity};
 use serde::{Deserialize, Serialize};
 
 use super::config::ConfigError;
+use super::folder::Tree;
 use super::paths::{folder_of, normalize, relative};
-use super::source::{Source, Stamps};
+use super::source::Stamps;
 
 pub(super) const BASELINE_FILE: &str = "lifecycle-ls.baseline.json";
 const FORMAT_VERSION: u64 = 1;
@@ -87,9 +88,9 @@ pub(super) struct Baseline {
 
 impl Baseline {
     /// A missing file accepts nothing.
-    pub(super) fn read(source: &dyn Source, path: &Path, stamps: &mut Stamps) -> Result<Self, ConfigError> {
-        let entries = match stamps.text(source, path) {
-            Ok(text) => parse(&text).map_err(|(line, message)| ConfigError { path: path.to_owned(), line, message })?,
+    pub(super) fn read(tree: &Tree, path: &Path, stamps: &mut Stamps) -> Result<Self, ConfigError> {
+        let entries = match stamps.text(&*tree.source, path) {
+            Ok(text) => parse(&text).map_err(|(line, message)| ConfigError::faulty(tree, path, line, message))?,
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
             Err(error) => return Err(ConfigError::unreadable(path, &error)),
         };

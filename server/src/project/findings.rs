@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use lifecycle_engine::{Finding, Fix, Severity};
@@ -11,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::baseline::{Accepted, Baseline, Identity};
 use super::config::Level;
 use super::paths::folder_of;
-use super::source::Kind;
+use super::source::{Kind, Stamps};
 use super::{Progress, Project, map_folders};
 
 /// The findings of a run.
@@ -55,28 +56,46 @@ impl Project {
         all
     }
 
-    /// The baseline's path, its text with the findings of `targets` brought up to date, and its number of entries.
-    pub(crate) fn updated_baseline(&self, targets: &[PathBuf]) -> (&Path, String, usize) {
-        let mut baseline = Baseline::clone(&self.baseline);
-        baseline.modules.retain(|dir, _| self.holds_a_module(dir));
+    pub(crate) fn baseline_path(&self) -> &Path {
+        &self.config.baseline
+    }
+
+    /// Brings the accepted findings of `targets` up to date, and returns the number of entries. An entry goes only if its
+    /// finding is surely gone, which none is while `some_are_unreadable`.
+    pub(crate) fn write_baseline(&self, targets: &[PathBuf], some_are_unreadable: bool) -> anyhow::Result<usize> {
         let modules = self.modules_of(targets);
         let current: BTreeMap<_, _> =
             modules.par_iter().map(|&dir| (dir, self.configured(self.workspace.check(dir)))).collect();
-        for (dir, findings) in current {
-            let accepted = baseline.modules.entry(dir.to_owned()).or_default();
-            accepted.retain_rules(|rule| !self.is_selected(rule));
-            for (finding, _) in findings {
-                accepted.add(self.identity(&finding), finding.severity);
+        let (path, mut entries) = (self.baseline_path(), 0);
+        self.update_file(path, || {
+            // Another run may have written since this one started.
+            let mut baseline = Baseline::read(&self.tree, path, &mut Stamps::default())?;
+            baseline.modules.retain(|dir, _| self.may_hold_a_module(dir));
+            for (dir, findings) in current {
+                let (accepted, mut found) = (baseline.modules.entry(dir.to_owned()).or_default(), Vec::new());
+                let is_sure = !some_are_unreadable
+                    && self.workspace.is_complete(dir)
+                    && findings.iter().all(|(it, _)| it.rule != "syntax" || it.severity < Severity::Error);
+                for (finding, _) in findings {
+                    accepted.take(&self.identity(&finding), finding.severity);
+                    found.push((self.identity(&finding), finding.severity));
+                }
+                accepted.retain_rules(|rule| !is_sure || !self.is_selected(rule));
+                found.into_iter().for_each(|(identity, severity)| accepted.add(identity, severity));
             }
-        }
-        let path = &self.config.baseline;
-        (path, baseline.to_text(path), baseline.modules.values().map(Accepted::len).sum())
+            entries = baseline.modules.values().map(Accepted::len).sum();
+            Ok(baseline.to_text(path))
+        })?;
+        Ok(entries)
     }
 
-    fn holds_a_module(&self, dir: &Path) -> bool {
-        let entries = self.tree.source.list(dir).unwrap_or_default();
-        let mut files = entries.iter().filter(|(_, kind)| *kind != Kind::Folder);
-        files.any(|(name, _)| lifecycle_engine::is_config_file(&name.to_string_lossy()))
+    pub(super) fn may_hold_a_module(&self, dir: &Path) -> bool {
+        match self.tree.source.list(dir) {
+            Ok(entries) => entries
+                .iter()
+                .any(|(name, kind)| *kind != Kind::Folder && lifecycle_engine::is_config_file(&name.to_string_lossy())),
+            Err(error) => !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory),
+        }
     }
 
     fn modules_of<'a>(&'a self, targets: &'a [PathBuf]) -> BTreeSet<&'a Path> {
@@ -118,9 +137,10 @@ impl Project {
             .collect()
     }
 
-    /// Whether a fix leaves excluded files alone.
+    /// Whether a fix edits only files that are inside the project's boundary and not excluded.
     pub(crate) fn may_apply(&self, fix: &Fix) -> bool {
-        !fix.edits.iter().any(|edit| self.is_excluded(self.target(&edit.location.path)))
+        let mut files = fix.edits.iter().map(|edit| self.target(&edit.location.path));
+        files.all(|file| self.tree.boundary.contains(file) && !self.is_excluded(file))
     }
 
     /// The severity that the configuration gives a finding; `None` if it is switched off or excluded.

@@ -9,7 +9,9 @@ use lifecycle_engine::{Folder, MAX_FILE_BYTES, SourceFile};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::paths::normalize;
+use super::boundary::Boundary;
+use super::deployments::var_file_stem;
+use super::paths::{folder_of, normalize};
 use super::source::{Kind, Source, Stamp, Stamps, not_a_file};
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
@@ -27,6 +29,8 @@ pub(crate) struct Unreadable {
 pub(super) struct Tree {
     pub(super) source: Arc<dyn Source>,
     pub(super) root: PathBuf,
+    pub(super) boundary: Boundary,
+    real_top: PathBuf,
     real_root: PathBuf,
 }
 
@@ -37,6 +41,8 @@ pub(super) struct Contents {
     /// Each symlinked file and its target.
     pub(super) links: Vec<(PathBuf, PathBuf)>,
     pub(super) unreadable: Vec<Unreadable>,
+    /// The names of its variable files, in order.
+    pub(super) var_files: Vec<String>,
     pub(super) stamps: Stamps,
 }
 
@@ -56,17 +62,27 @@ pub(super) struct Raw {
 
 impl Tree {
     pub(super) fn new(source: Arc<dyn Source>, root: &Path) -> Self {
+        let boundary = Boundary::around(root);
+        let real_top = source.real_path(&boundary.top).unwrap_or_else(|_| boundary.top.clone());
         let real_root = source.real_path(root).unwrap_or_else(|_| root.to_owned());
-        Self { source, root: root.to_owned(), real_root }
+        Self { source, root: root.to_owned(), boundary, real_top, real_root }
     }
 
     /// Resolves links, except those on the way to the root: paths keep the spelling that the user opened.
     pub(super) fn resolve(&self, path: &Path) -> PathBuf {
-        let Ok(real) = self.source.real_path(path) else { return path.to_owned() };
-        match real.strip_prefix(&self.real_root) {
-            Ok(rest) => self.root.components().chain(rest.components()).collect(),
-            Err(_) => real,
-        }
+        let real = match (self.source.real_path(path), path.file_name()) {
+            (Ok(real), _) => real,
+            // What does not exist yet would be created in the real folder.
+            (Err(_), Some(name)) => return self.resolve(folder_of(path)).join(name),
+            (Err(_), None) => return path.to_owned(),
+        };
+        let respelt =
+            |from: &Path, to: &Path| Some(to.components().chain(real.strip_prefix(from).ok()?.components()).collect());
+        respelt(&self.real_root, &self.root).or_else(|| respelt(&self.real_top, &self.boundary.top)).unwrap_or(real)
+    }
+
+    pub(super) fn encloses(&self, path: &Path) -> bool {
+        self.boundary.contains(&self.resolve(path))
     }
 
     /// `None` for an entry that is no configuration file.
@@ -82,7 +98,13 @@ impl Tree {
             Err(error) => Err(error),
         };
         let target = (kind == Kind::Link).then(|| self.resolve(&path));
-        Some((path, raw.map(|(bytes, stamp)| Raw { bytes, stamp, target })))
+        let admit = |(bytes, stamp): (Vec<u8>, Stamp)| {
+            let is_configuration = || SourceFile::from_bytes(&path, bytes.clone()).is_plain_configuration();
+            target.as_ref().map_or(Ok(()), |target| self.boundary.admit_link(target, is_configuration))?;
+            Ok(Raw { bytes, stamp, target })
+        };
+        let raw = raw.and_then(admit);
+        Some((path, raw))
     }
 
     /// Blocks that are the same as in `previous` are not parsed again.
@@ -100,6 +122,8 @@ impl Tree {
                 entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
                 self.read_files(dir, &entries, previous, &mut contents);
                 self.read_init_files(dir, &entries, &mut contents);
+                let names = entries.iter().filter_map(|(name, _)| name.to_str());
+                contents.var_files = names.filter(|name| var_file_stem(name).is_some()).map(str::to_owned).collect();
             }
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
             Err(error) => contents.unreadable.push(Unreadable { path: dir.to_owned(), reason: error.to_string() }),

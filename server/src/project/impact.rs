@@ -3,21 +3,47 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use lifecycle_engine::{Finding, Impact, Snapshot, SourceFile, is_config_file};
+use lifecycle_engine::{Deployment, Finding, Impact, Snapshot, SourceFile, is_config_file};
+use rayon::prelude::*;
 
 use super::discover::SKIPPED;
 use super::git::Revision;
+use super::inputs::Reading;
+use super::paths::relative;
 use super::relocated::Relocated;
 use super::source::{Disk, Kind, Source};
-use super::{Overrides, Project};
+use super::{Overrides, Progress, Project, Unreadable};
 
 /// The earlier version. It has the paths and the settings of the current one.
 pub(crate) struct Base {
     pub(crate) project: Project,
-    /// The workspace in which it was applied, if that is known.
-    pub(crate) workspace_name: Option<String>,
+
     revision: Option<Arc<Revision>>,
+}
+
+/// What to compare.
+#[derive(Default)]
+pub(crate) struct Request<'a> {
+    /// The roots that reach these modules are compared. They may exist in one version only.
+    pub(crate) modules: BTreeSet<PathBuf>,
+    /// A folder that the user asked about counts as a root even inside another.
+    pub(crate) named: Option<&'a Path>,
+    /// These win over the inputs of every deployment, in both versions.
+    pub(crate) var_files: Vec<SourceFile>,
+    pub(crate) workspace: Option<String>,
+    /// Once it is set, the result is no longer wanted and may be partial.
+    pub(crate) cancelled: Option<&'a AtomicBool>,
+}
+
+#[derive(Default)]
+pub(crate) struct Compared {
+    /// One for each deployment, in order of name.
+    pub(crate) impacts: Vec<Impact>,
+    pub(crate) notes: Vec<String>,
+    /// The files of either version that could not be read.
+    pub(crate) unreadable: Vec<Unreadable>,
 }
 
 impl Base {
@@ -48,13 +74,19 @@ impl Project {
         let real_root = dunce::canonicalize(self.root())?;
         let revision = Arc::new(Revision::open(&real_root, revision)?);
         let source = Relocated { source: revision.clone(), from: real_root, to: self.root().to_owned() };
-        Ok(Base { project: self.reading_from(Arc::new(source)), workspace_name: None, revision: Some(revision) })
+        Ok(Base { project: self.reading_from(Arc::new(source)), revision: Some(revision) })
     }
 
     /// The project with the folder `copy` in place of `dir`.
-    pub(crate) fn base_in(&self, copy: &Path, dir: &Path) -> Base {
+    pub(crate) fn base_in(&mut self, copy: &Path, dir: &Path) -> Base {
+        self.base_copy = (!dir.starts_with(copy)).then(|| copy.to_owned());
         let source = Relocated { source: Arc::new(Disk), from: copy.to_owned(), to: dir.to_owned() };
-        Base { project: self.reading_from(Arc::new(source)), workspace_name: None, revision: None }
+        Base { project: self.reading_from(Arc::new(source)), revision: None }
+    }
+
+    /// An earlier copy that lies inside the project is no part of the present version.
+    pub(crate) fn is_in_base_copy(&self, path: &Path) -> bool {
+        self.base_copy.as_ref().is_some_and(|copy| path.starts_with(copy))
     }
 
     fn reading_from(&self, source: Arc<dyn Source>) -> Self {
@@ -62,26 +94,71 @@ impl Project {
         Self { config: self.config.clone(), ..Self::open_in(source, self.root(), overrides) }
     }
 
-    /// What a plan of the loaded module `root` would do. `var_files` count for both versions.
-    pub(crate) fn impact(&self, base: &mut Base, root: &Path, var_files: &[SourceFile]) -> Impact {
+    /// What a plan of each deployment would do, if `base` is what was applied.
+    pub(crate) fn compare(&mut self, base: &mut Base, request: &Request<'_>, progress: Progress<'_>) -> Compared {
         if !Arc::ptr_eq(&base.project.config, &self.config) {
             base.project = self.reading_from(base.project.tree.source.clone());
         }
         base.project.refresh();
-        base.project.load(root);
-        self.loaded_impact(base, root, var_files)
+        self.load_all(&Vec::from_iter(request.modules.iter().cloned()), progress);
+        let roots: BTreeSet<_> = request.modules.iter().flat_map(|module| self.workspace.roots(module)).collect();
+        let earlier = Vec::from_iter(&roots | &request.modules);
+        base.project.load_all(&earlier, progress);
+
+        let (mut compared, old) = (Compared::default(), &base.project);
+        compared
+            .unreadable
+            .extend(earlier.iter().flat_map(|dir| self.unreadable(dir).chain(old.unreadable(dir))).cloned());
+        // A module that lost its last caller has not become a root by that.
+        let (roots, deleted): (Vec<_>, _) =
+            roots.iter().filter(|root| !old.workspace.is_called(root)).partition(|root| self.has_files(root));
+        let deployments: Vec<_> = roots.iter().flat_map(|root| self.deployments_of(root)).collect();
+        let wanted = deployments
+            .par_iter()
+            .with_max_len(1)
+            .filter(|_| request.cancelled.is_none_or(|it| !it.load(Ordering::Relaxed)));
+        for impact in wanted.map(|new| self.impact(old, new, request)).collect::<Vec<_>>() {
+            let Deployment { root, name, .. } = &*impact.deployment;
+            if request.named == Some(root) || !self.is_spare(root) {
+                compared.impacts.push(impact);
+            } else if !impact.changes.is_empty() {
+                compared
+                    .notes
+                    .push(format!("`{name}` changed, but nothing calls it; give that folder to see it as a root."));
+            }
+        }
+        for name in deleted.iter().filter(|dir| old.has_files(dir)).map(|dir| relative(dir, self.root())) {
+            compared
+                .notes
+                .push(format!("`{name}` was deleted. If it was applied, its objects stay, and nothing manages them."));
+        }
+        compared
     }
 
-    /// For a root that both versions have loaded. Of `var_files`, the base takes its own version where it has one.
-    pub(crate) fn loaded_impact(&self, base: &Base, root: &Path, var_files: &[SourceFile]) -> Impact {
-        let (mut own, mut earlier) = (self.automatic_var_files(root), base.project.automatic_var_files(root));
-        own.extend_from_slice(var_files);
-        earlier.extend(var_files.iter().map(|file| base.project.var_file(file.path()).unwrap_or_else(|| file.clone())));
-        let workspace_name = base.workspace_name.as_deref();
-        let before =
-            Snapshot { workspace: base.project.workspace(), var_files: &earlier, workspace_name, files: &base.project };
-        let mut impact = Snapshot { workspace: self.workspace(), var_files: &own, workspace_name, files: self }
-            .impact_since(before, root);
+    fn impact(&self, old: &Self, deployment: &Deployment, request: &Request<'_>) -> Impact {
+        let requested = |project: &Self, deployment: &Deployment| {
+            let mut deployment = deployment.clone();
+            deployment.workspace = request.workspace.clone().or(deployment.workspace);
+            request
+                .var_files
+                .iter()
+                .for_each(|file| deployment.add_var_file(project.file(file.path()).unwrap_or_else(|| file.clone())));
+            Arc::new(deployment)
+        };
+        let earlier = old.deployments_of(&deployment.root).first().map(|it| requested(old, it));
+        let [new_files, old_files] = [self, old].map(|project| Reading { project, withheld: Default::default() });
+        let before = Snapshot { workspace: &old.workspace, files: &old_files };
+        let after = Snapshot { workspace: &self.workspace, files: &new_files };
+        let mut impact = after.impact_since(before, earlier.as_ref(), &requested(self, deployment));
+        if impact.notes.is_empty()
+            && [new_files, old_files]
+                .into_iter()
+                .any(|it| it.withheld.into_inner().is_ok_and(|paths| !paths.is_empty()))
+        {
+            impact.notes.push(
+                "It reads files that were not compared: outside the project, unreadable, or past a limit.".into(),
+            );
+        }
         if !impact.is_broken {
             self.configure(&mut impact.findings);
         }
@@ -90,6 +167,7 @@ impl Project {
 
     /// Gives findings their configured severity, and drops those that are switched off.
     pub(crate) fn configure(&self, findings: &mut Vec<Finding>) {
+        findings.iter_mut().for_each(|finding| finding.fixes.retain(|fix| self.may_apply(fix)));
         findings.retain_mut(|finding| self.severity(finding).map(|severity| finding.severity = severity).is_some());
     }
 }

@@ -1,13 +1,16 @@
 //! What a plan reads beside the configuration: variable files, and the files that functions name.
 
-use std::io::ErrorKind;
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use globset::GlobBuilder;
 use lifecycle_engine::{Content, Files, MAX_FILE_BYTES, SourceFile};
 
 use super::Project;
-use super::source::Kind;
+use super::paths::folder_of;
+use super::source::{Kind, not_a_file};
 
 /// `fileset` gives up after looking at this many names.
 const MAX_NAMES: usize = 20_000;
@@ -16,34 +19,57 @@ const MAX_NAMES: usize = 20_000;
 const LFS_POINTER: &[u8] = b"version https://git-lfs.";
 
 impl Project {
-    /// Nothing where there is no such file.
-    pub(crate) fn var_file(&self, path: &Path) -> Option<SourceFile> {
+    /// Any file, with its unsaved text. Nothing where there is no such file.
+    pub(crate) fn file(&self, path: &Path) -> Option<SourceFile> {
+        let known = self.workspace.file(path).or_else(|| self.overlays.get(folder_of(path))?.get(path));
+        known.cloned().or_else(|| self.read_file(path).ok())
+    }
+
+    pub(super) fn read_file(&self, path: &Path) -> io::Result<SourceFile> {
         let source = &*self.tree.source;
-        source.kind(path).ok().filter(|&kind| kind == Kind::File)?;
-        Some(SourceFile::from_bytes(path, source.read(path, MAX_FILE_BYTES + 1).ok()?.0))
-    }
-
-    /// Those that the real tools load unasked, in their order.
-    pub(crate) fn automatic_var_files(&self, root: &Path) -> Vec<SourceFile> {
-        let names = self.tree.source.list(root).unwrap_or_default().into_iter();
-        let mut names: Vec<_> = names.filter_map(|(name, _)| name.into_string().ok()).collect();
-        let stem = |name: &str| name.strip_suffix(".json").unwrap_or(name).to_owned();
-        names.retain(|name| stem(name) == "terraform.tfvars" || stem(name).ends_with(".auto.tfvars"));
-        names.sort_by_key(|name| (stem(name) != "terraform.tfvars", name.clone()));
-        names.iter().filter_map(|name| self.var_file(&root.join(name))).collect()
-    }
-
-    /// A configuration cannot have files outside the repository read.
-    fn may_read(&self, path: &Path) -> bool {
-        self.tree.resolve(path).starts_with(&self.top)
+        if source.kind(path)? != Kind::File {
+            return Err(not_a_file());
+        }
+        Ok(SourceFile::from_bytes(path, source.read(path, MAX_FILE_BYTES + 1)?.0))
     }
 }
 
-impl Files for Project {
+/// What one deployment reads of a project.
+pub(super) struct Reading<'a> {
+    pub project: &'a Project,
+    /// The files and folders that it asked for in vain.
+    pub withheld: Mutex<BTreeSet<PathBuf>>,
+}
+
+impl Reading<'_> {
+    fn withhold(&self, path: &Path) {
+        self.withheld.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+    }
+}
+
+impl Files for Reading<'_> {
     fn read(&self, path: &Path) -> Content {
+        let content = self.project.content(path);
+        if matches!(content, Content::Withheld) {
+            self.withhold(path);
+        }
+        content
+    }
+
+    fn find(&self, dir: &Path, pattern: &str) -> Option<Vec<String>> {
+        let names = self.project.find(dir, pattern);
+        if names.is_none() {
+            self.withhold(dir);
+        }
+        names
+    }
+}
+
+impl Project {
+    fn content(&self, path: &Path) -> Content {
         let source = &*self.tree.source;
         match source.kind(path) {
-            _ if !self.may_read(path) => Content::Withheld,
+            _ if !self.encloses(path) => Content::Withheld,
             Ok(Kind::File) => match source.read(path, MAX_FILE_BYTES + 1) {
                 Ok((bytes, _)) if bytes.len() <= MAX_FILE_BYTES && !bytes.starts_with(LFS_POINTER) => {
                     Content::Bytes(bytes)
@@ -57,7 +83,7 @@ impl Files for Project {
 
     fn find(&self, dir: &Path, pattern: &str) -> Option<Vec<String>> {
         let pattern = pattern.trim_start_matches("./");
-        if !self.may_read(dir) || pattern.starts_with('/') || pattern.contains("../") {
+        if pattern.starts_with('/') || pattern.contains("../") {
             return None;
         }
         let glob = GlobBuilder::new(pattern).literal_separator(true).build().ok()?.compile_matcher();
@@ -65,15 +91,23 @@ impl Files for Project {
         // The folders before the first wildcard need no search.
         let literal = &pattern[..pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len())];
         let start = literal.rfind('/').map_or("", |at| &literal[..=at]);
+        if !self.encloses(&dir.join(start)) {
+            return None;
+        }
         let (source, mut pending, mut found, mut room) =
             (&*self.tree.source, vec![start.to_owned()], Vec::new(), MAX_NAMES);
         while let Some(prefix) = pending.pop() {
             for (name, kind) in source.list(&dir.join(&prefix)).unwrap_or_default() {
                 room = room.checked_sub(1)?;
                 let name = format!("{prefix}{}", name.to_string_lossy());
-                if kind == Kind::Folder {
-                    pending
-                        .extend((prefix.matches('/').count() < depth && !name.ends_with(".git")).then(|| name + "/"));
+                if self.is_in_base_copy(&dir.join(&name)) {
+                    continue;
+                } else if kind == Kind::Folder {
+                    pending.extend(
+                        (prefix.matches('/').count() < depth
+                            && self.tree.boundary.contains(&self.tree.boundary.top.join(&name)))
+                        .then(|| name + "/"),
+                    );
                 } else if glob.is_match(&name) && source.kind(&dir.join(&name)).is_ok_and(|kind| kind == Kind::File) {
                     found.push(name);
                 }

@@ -94,7 +94,9 @@ impl Project {
     /// Reads again whatever has changed on disk, and tells whether anything had.
     pub(crate) fn refresh(&mut self) -> bool {
         let source = &*self.tree.source;
-        let stale = self.folders.iter().filter(|(_, contents)| contents.stamps.are_stale(source));
+        let stale = self.folders.iter().filter(|(dir, contents)| {
+            contents.stamps.are_stale(source) || self.deployed.get(*dir).is_some_and(|it| it.stamps.are_stale(source))
+        });
         let stale: Vec<_> = stale.map(|(dir, _)| dir.clone()).collect();
         let settings_changed = self.stamps.are_stale(source) || self.pins.stamps.are_stale(source);
         if settings_changed {
@@ -138,7 +140,7 @@ impl Project {
             }
             dirs = self.workspace.missing_folders();
             if dirs.is_empty() {
-                return;
+                return self.deploy();
             }
         }
     }
@@ -156,6 +158,7 @@ impl Project {
             targets.extend(contents.links.iter().map(|(_, target)| target.clone()));
             real_folders.extend(contents.folder.real_path.clone());
             let early = contents.folder.real_path.as_ref().and_then(|_| self.overlays.remove(&dir));
+            self.deployed.remove(&dir);
             self.folders.insert(dir, contents);
             // Unsaved text that came before the folder was known to be a link.
             early.into_iter().flatten().for_each(|(path, file)| self.set_overlay(&path, file.text().to_owned()));
@@ -201,7 +204,7 @@ impl Project {
         let paths = || files.iter().map(|file| &**file.path());
         let dialect = self.overrides.dialect.or_else(|| paths().find_map(|file| self.config.dialect(file)));
         let version = self.overrides.version.or_else(|| paths().find_map(|file| self.config.version(file)));
-        let mut tool = self.pins.complete(&*self.tree.source, dir, &self.top, (dialect, version));
+        let mut tool = self.pins.complete(&*self.tree.source, dir, &self.tree.boundary.top, (dialect, version));
         let is_tofu = |file: &Path| [".tofu", ".tofu.json"].iter().any(|end| file.to_string_lossy().ends_with(end));
         if dialect.is_none() && tool.0 == Some(Dialect::Terraform) && paths().any(is_tofu) {
             // The module's own files show that OpenTofu runs it too.

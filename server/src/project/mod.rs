@@ -1,7 +1,9 @@
-//! All reading: finds a project's files and settings and hands them to the engine.
+//! All reading and writing: finds a project's files and settings and hands them to the engine.
 
 mod baseline;
+mod boundary;
 mod config;
+mod deployments;
 mod discover;
 mod findings;
 mod fix;
@@ -18,6 +20,7 @@ pub(crate) mod refactor;
 mod relocated;
 pub(crate) mod remote;
 mod source;
+mod write;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -31,12 +34,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::baseline::Baseline;
 pub(crate) use self::baseline::Identity;
 use self::config::Config;
-pub(crate) use self::config::{ConfigError, FailOn, Overrides, find_rule, nearest, parse_version};
+pub(crate) use self::config::{ConfigError, FailOn, Overrides, config_schema, find_rule, nearest, parse_version};
 pub(crate) use self::discover::{discover, project_root};
 pub(crate) use self::fix::Change;
 pub(crate) use self::folder::Unreadable;
 use self::folder::{Contents, Tree};
-pub(crate) use self::impact::Base;
+pub(crate) use self::impact::{Base, Compared, Request};
 pub(crate) use self::index::CallIndex;
 pub(crate) use self::patterns::Patterns;
 use self::pins::Pins;
@@ -72,8 +75,7 @@ fn map_folders<T: Send>(
 #[derive(Clone)]
 pub(crate) struct Project {
     tree: Tree,
-    /// Version files are sought up to here.
-    top: PathBuf,
+
     overrides: Overrides,
     config: Arc<Config>,
     baseline: Arc<Baseline>,
@@ -83,9 +85,13 @@ pub(crate) struct Project {
     config_error: Option<ConfigError>,
     pins: Pins,
     index: Option<Arc<CallIndex>>,
+    /// The folder of `--base-dir`.
+    base_copy: Option<PathBuf>,
     folders: FxHashMap<PathBuf, Arc<Contents>>,
     /// Folders for which [`Self::load`] has nothing left to do.
     complete: FxHashSet<PathBuf>,
+    /// The deployments of each loaded root.
+    deployed: FxHashMap<PathBuf, Arc<deployments::Deployed>>,
     /// Each loaded symlinked file and its target.
     links: FxHashMap<PathBuf, PathBuf>,
     link_targets: FxHashSet<PathBuf>,
@@ -105,7 +111,7 @@ impl Project {
     pub(crate) fn open_in(source: Arc<dyn Source>, root: &Path, overrides: Overrides) -> Self {
         let mut project = Self {
             tree: Tree::new(source, root),
-            top: discover::repository_root(root).unwrap_or(root).to_owned(),
+            deployed: FxHashMap::default(),
             overrides,
             config: Arc::default(),
             baseline: Arc::default(),
@@ -114,6 +120,7 @@ impl Project {
             complete: FxHashSet::default(),
             pins: Pins::default(),
             index: None,
+            base_copy: None,
             folders: FxHashMap::default(),
             links: FxHashMap::default(),
             link_targets: FxHashSet::default(),
@@ -125,10 +132,9 @@ impl Project {
     }
 
     fn read_settings(&mut self) -> Result<(), ConfigError> {
-        let source = &*self.tree.source;
-        self.config = Arc::new(Config::read(source, &self.tree.root, &mut self.stamps)?);
+        self.config = Arc::new(Config::read(&self.tree, &mut self.stamps)?);
         if !self.overrides.no_baseline {
-            self.baseline = Arc::new(Baseline::read(source, &self.config.baseline, &mut self.stamps)?);
+            self.baseline = Arc::new(Baseline::read(&self.tree, &self.config.baseline, &mut self.stamps)?);
         }
         Ok(())
     }

@@ -8,6 +8,12 @@ use serde_json::{Map, Value, json};
 
 use crate::sandbox::{BINARY, Run};
 
+/// Every other change is certain. The first rests on a time in the state, the second on the tool that is used.
+const UNCERTAIN: [(&str, &str); 2] = [
+    ("combined-clocks-and-dice", "terraform_data.on_expiry"),
+    ("count-added-or-dropped", "module.gains_count.terraform_data.this"),
+];
+
 /// In the form of `expected.json`: an error that stops the plan leaves no changes.
 fn predicted(case: &Path) -> (Value, Value) {
     let args = ["impact", "--base-dir", "../before", "--format", "json"];
@@ -21,6 +27,12 @@ fn predicted(case: &Path) -> (Value, Value) {
         }
     }
     let change = |change: &Value| {
+        assert_eq!(
+            change["certain"],
+            !UNCERTAIN.iter().any(|(name, address)| case.ends_with(name) && change["address"] == *address),
+            "{}: {change}",
+            case.display()
+        );
         let action = match (change["action"].as_str().unwrap(), change["create_first"] == true) {
             ("replace", true) => "replace-create-first",
             ("replace", false) => "replace-destroy-first",

@@ -19,16 +19,18 @@ pub(crate) use edges::{Edge, Vertex};
 pub(crate) use inheritance::Flag;
 pub(crate) use node::{Instance, Node};
 
-use crate::model::Module;
+use crate::model::{Deployment, Module};
 use crate::syntax::{Location, SourceFile};
 
+#[derive(Clone)]
 pub(crate) struct Graph {
     /// Each distinct module, the root first.
     modules: Vec<Arc<Module>>,
+    pub deployment: Arc<Deployment>,
     calls: Arc<calls::CallTree>,
     shape: Arc<Shape>,
     /// Filled in on first use. It depends on values too, so it does not outlive an edit.
-    pub uses: OnceLock<Uses>,
+    pub uses: Arc<OnceLock<Uses>>,
 }
 
 /// For a resource, the arguments of other resources that it flows into.
@@ -54,7 +56,13 @@ impl Graph {
     /// `load` gives the module in a folder, if there is one.
     pub fn new<'a>(root: &'a Arc<Module>, load: &dyn Fn(&Path) -> Option<&'a Arc<Module>>) -> Self {
         let (modules, calls) = calls::expand(root, load);
-        Self { modules, calls: Arc::new(calls), shape: Arc::default(), uses: OnceLock::new() }
+        Self {
+            modules,
+            deployment: Arc::default(),
+            calls: Arc::new(calls),
+            shape: Arc::default(),
+            uses: Arc::default(),
+        }
     }
 
     /// The graph over a new version of one module, whose outline has not changed.
@@ -62,7 +70,12 @@ impl Graph {
         let is_outdated = self.modules.iter().any(|own| own.has_outline_of(module) && !own.has_facts_of(module));
         let modules = self.modules.iter().map(|own| if own.has_outline_of(module) { module } else { own }.clone());
         let shape = if is_outdated { Arc::default() } else { self.shape.clone() };
-        Self { modules: modules.collect(), calls: self.calls.clone(), shape, uses: OnceLock::new() }
+        Self { modules: modules.collect(), shape, uses: Arc::default(), ..self.clone() }
+    }
+
+    /// The same graph with other inputs. The two share all that they have worked out.
+    pub fn deployed(&self, deployment: &Arc<Deployment>) -> Self {
+        Self { deployment: deployment.clone(), ..self.clone() }
     }
 
     #[cfg(test)]

@@ -95,6 +95,11 @@ impl<'a> Node<'a> {
         self.instance.graph.instance(self.callee_id()?)
     }
 
+    /// For a `module` block whose module is not on disk: the start of its call, which no instance has.
+    pub fn unread_call(self) -> Option<Vertex> {
+        Some(Vertex { instance: self.callee_id()?, decl: None }).filter(|_| self.callee().is_none())
+    }
+
     pub fn refusal(self) -> Option<Refusal> {
         self.instance.graph.record(self.callee_id()?).refusal
     }

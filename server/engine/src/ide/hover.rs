@@ -2,13 +2,15 @@
 
 use super::Analysis;
 use super::cursor::{Argument, items_at};
-use super::fallout::{Casualty, fallout};
-use super::markdown::{code, list};
+
+use super::markdown::{code, list, prose};
 use crate::graph::{Flag, Node};
 use crate::model::keys::{Host, Key};
 use crate::model::{Decl, Since};
+use crate::planner::{self, Action, Prior, Snapshot};
 use crate::providers::Forces;
 use crate::syntax::{Block, Span};
+use crate::values::NoFiles;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -83,9 +85,9 @@ impl<'a> Analysis<'a> {
         if resource.lifecycle().prevents_destroy() {
             parts.push("While `prevent_destroy` is set, a plan that would replace it fails.".into());
         }
-        let casualties: Vec<_> = fallout(node).iter().map(|casualty| describe_casualty(casualty, node)).collect();
-        if !casualties.is_empty() {
-            parts.push(format!("A replacement takes with it:\n\n{}", list(&casualties)));
+        let others = replaced_with(node);
+        if !others.is_empty() {
+            parts.push(format!("A replacement takes with it:\n\n{}", list(&others)));
         }
         Some(parts.join("\n\n"))
     }
@@ -122,9 +124,19 @@ fn order(node: Node<'_>) -> String {
     }
 }
 
-fn describe_casualty(casualty: &Casualty<'_>, replaced: Node<'_>) -> String {
-    let name = code(casualty.node.name_from(replaced.instance));
-    let doubt = if casualty.certain { "" } else { "possibly " };
-    let protected = if casualty.node.decl.lifecycle().prevents_destroy() { "; it has `prevent_destroy`" } else { "" };
-    format!("{doubt}{name}, through {}{protected}", code(&casualty.through))
+/// A line for each other resource that the planner replaces when this one is replaced, the nearest first.
+fn replaced_with(node: Node<'_>) -> Vec<String> {
+    let snapshot = Snapshot { graph: node.instance.graph, files: &NoFiles };
+    let Ok(Some((plan, _))) = planner::plan(Prior::Supposed(node.vertex()), snapshot) else { return Vec::new() };
+    let mut steps: Vec<_> = plan.steps.iter().filter(|step| step.action == Action::Replace).collect();
+    steps.sort_by_key(|step| (!step.is_certain, step.causes().count()));
+    let mut seen = rustc_hash::FxHashSet::from_iter([node.vertex()]);
+    let describe = |step: &planner::Step<'_>| {
+        let other = step.node.filter(|other| other.is_resource() && seen.insert(other.vertex()))?;
+        let doubt = if step.is_certain { "" } else { "possibly " };
+        let cause = step.causes().next().map(|(_, message)| format!(": {}", prose(&message))).unwrap_or_default();
+        let protected = if other.decl.lifecycle().prevents_destroy() { "; it has `prevent_destroy`" } else { "" };
+        Some(format!("{doubt}{}{cause}{protected}", code(other.name_from(node.instance))))
+    };
+    steps.into_iter().filter_map(describe).collect()
 }

@@ -2,36 +2,16 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use crate::graph::{Edge, Graph, Node, Vertex};
+use crate::graph::{Node, Vertex};
+pub(super) use crate::planner::Dependents;
 use crate::syntax::Reference;
 
-/// The graph only knows what a vertex depends on, so finding dependents takes one pass over all of it.
-pub(super) struct Dependents<'a>(FxHashMap<Vertex, Vec<(Vertex, Edge<'a>)>>);
-
 impl<'a> Dependents<'a> {
-    pub fn new(graph: &'a Graph) -> Self {
-        let mut dependents = FxHashMap::<_, Vec<_>>::default();
-        let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());
-        pending.extend(graph.root().module.decls().map(|decl| graph.root().node(decl).vertex()));
-        seen.extend(pending.iter().copied());
-        while let Some(from) = pending.pop() {
-            graph.each_edge(from, &mut |edge| {
-                dependents.entry(edge.to).or_default().push((from, edge));
-                pending.extend(seen.insert(edge.to).then_some(edge.to));
-            });
-        }
-        Self(dependents)
-    }
-
-    pub fn of(&self, vertex: Vertex) -> &[(Vertex, Edge<'a>)] {
-        self.0.get(&vertex).map_or(&[], Vec::as_slice)
-    }
-
     /// The resources that depend on `start` with no other in between, each with a reference of its own that does it.
     pub fn nearest(&self, start: Node<'a>) -> Vec<Link<'a>> {
-        nearest(start, |vertex, _| self.of(vertex).iter().map(|(from, edge)| (*from, edge.reference)).collect())
+        nearest(start, |vertex, _| self.of(vertex).iter().map(|&(from, edge)| (from, edge.reference)).collect())
     }
 }
 

@@ -4,7 +4,7 @@ mod completion;
 mod consequence;
 mod cursor;
 mod entries;
-mod fallout;
+
 mod hierarchy;
 mod hints;
 mod hover;

@@ -1,6 +1,8 @@
 //! Addresses of instances.
 
+use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use smol_str::SmolStr;
 
@@ -14,23 +16,61 @@ use crate::syntax::{Step, quote};
 pub(crate) enum Key {
     None,
     Index(u32),
-    Name(SmolStr),
+    Name(KeyName),
     /// Stands for all the instances of a block whose `count` or `for_each` is unknown.
     Unknown,
+}
+
+/// A key of `for_each`. Two keys are equal when their texts are.
+#[derive(Clone, Debug, Eq)]
+pub(crate) struct KeyName {
+    pub text: SmolStr,
+    /// An address is then shown with `[(hidden)]`.
+    pub is_secret: bool,
+}
+
+impl<T: AsRef<str>> From<T> for KeyName {
+    fn from(text: T) -> Self {
+        Self { text: text.as_ref().into(), is_secret: false }
+    }
+}
+
+impl PartialEq for KeyName {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Ord for KeyName {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.text.cmp(&other.text)
+    }
+}
+
+impl PartialOrd for KeyName {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for KeyName {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.text.hash(state)
+    }
 }
 
 impl Key {
     pub(crate) fn of_step(step: &Step) -> Self {
         match step {
             Step::Index(index) => Self::Index(*index),
-            Step::Attribute(name) | Step::Key(name) => Self::Name(name.clone()),
+            Step::Attribute(name) | Step::Key(name) => Self::Name(name.into()),
         }
     }
 
     pub(crate) fn to_value(&self) -> Value {
         match self {
             Self::Index(index) => Value::count(*index as usize),
-            Self::Name(name) => Value::String(name.clone()),
+            Self::Name(name) => Value::string(&name.text),
             Self::None | Self::Unknown => Value::Null,
         }
     }
@@ -82,12 +122,17 @@ impl InstanceAddress {
         Self(self.0.iter().map(|segment| Segment { address: segment.address.clone(), key: Key::None }).collect())
     }
 
+    pub(crate) fn has_secret_key(&self) -> bool {
+        self.0.iter().any(|segment| matches!(&segment.key, Key::Name(name) if name.is_secret))
+    }
+
     /// The calls alone.
     pub(crate) fn module(&self) -> &[Segment] {
         &self.0[..self.0.len().saturating_sub(1)]
     }
 }
 
+/// `{:#}` spells out secret keys too, for code that the user asked to have written.
 impl fmt::Display for InstanceAddress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (number, Segment { address, key }) in self.0.iter().enumerate() {
@@ -95,7 +140,8 @@ impl fmt::Display for InstanceAddress {
             match key {
                 Key::None => {}
                 Key::Index(index) => write!(f, "[{index}]")?,
-                Key::Name(name) => write!(f, "[{}]", quote(name))?,
+                Key::Name(name) if name.is_secret && !f.alternate() => f.write_str("[(hidden)]")?,
+                Key::Name(name) => write!(f, "[{}]", quote(&name.text))?,
                 Key::Unknown => f.write_str("[?]")?,
             }
         }

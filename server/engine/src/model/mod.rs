@@ -2,6 +2,7 @@
 
 mod address;
 mod decl;
+mod deployment;
 mod folder;
 mod instance_address;
 
@@ -18,6 +19,7 @@ mod version;
 
 pub(crate) use address::{Address, Kind};
 pub(crate) use decl::{Decl, DeclId, Repetition};
+pub use deployment::Deployment;
 pub use folder::{Folder, Settings};
 pub(crate) use instance_address::{InstanceAddress, Key, Segment};
 pub(crate) use lifecycle::{Ignored, Lifecycle};

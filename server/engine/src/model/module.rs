@@ -58,6 +58,13 @@ pub(crate) fn is_override(file: &SourceFile) -> bool {
     stem == "override" || stem.ends_with("_override")
 }
 
+impl SourceFile {
+    /// Whether it holds blocks and nothing else, and has no syntax error.
+    pub fn is_plain_configuration(&self) -> bool {
+        self.problems().next().is_none() && self.items().all(|item| item.block().is_some())
+    }
+}
+
 impl Module {
     pub fn new(dir: Arc<Path>, folder: Folder) -> Self {
         let lock = Arc::new(folder.lock_file.as_deref().map(Lock::read).unwrap_or_default());

@@ -1,11 +1,105 @@
-//! Sums up the instances of each block as one [`Change`].
+//! A plan as it is shown: the instances of each block summed up as one [`Change`].
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::explain::{limited, prefixed};
-use super::plan::{Plan, Step};
-use super::{Cause, Change, InstanceChange};
-use crate::model::Kind;
+use super::{Plan, Step};
+use crate::finding::Finding;
+use crate::model::{Deployment, Kind};
+use crate::syntax::Location;
+use crate::values::Cause;
+
+/// From the least destructive to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Action {
+    Create,
+    Update,
+    Destroy,
+    Replace,
+}
+
+impl Action {
+    /// The lower-case name used in output.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::Destroy => "destroy",
+            Self::Replace => "replace",
+        }
+    }
+
+    /// Such as "will be replaced" or "may be destroyed".
+    pub fn verb(self, certain: bool) -> String {
+        let participle = match self {
+            Self::Create => "created",
+            Self::Update => "updated",
+            Self::Destroy => "destroyed",
+            Self::Replace => "replaced",
+        };
+        format!("{} be {participle}", if certain { "will" } else { "may" })
+    }
+
+    /// Whether an existing object goes away.
+    pub fn is_destructive(self) -> bool {
+        self >= Self::Destroy
+    }
+}
+
+/// What happens to one instance.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct InstanceChange {
+    /// With its keys; `[?]` stands for keys that are unknown.
+    pub address: String,
+    pub action: Action,
+    pub certain: bool,
+}
+
+/// What happens to one `resource` block, or to a module whose source is not on disk.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Change {
+    /// With the module path and without instance keys.
+    pub address: String,
+    /// The most destructive among its instances.
+    pub action: Action,
+    /// For a replacement: the new object is created before the old one is destroyed.
+    pub create_first: bool,
+    /// False when it rests on an unknown value or on missing provider facts.
+    pub certain: bool,
+    /// It is a call whose module is not on disk, and stands for any of the objects in that.
+    pub is_module: bool,
+    /// The block, or the place where it was.
+    pub location: Location,
+    pub instances: Vec<InstanceChange>,
+    /// At least one. Each leads from the resource back to an edit, which is its last cause.
+    pub chains: Vec<Vec<Cause>>,
+}
+
+impl Change {
+    /// What follows its address in a sentence.
+    pub fn verb(&self) -> String {
+        let part = if self.is_module && self.action == Action::Replace { ", in whole or in part" } else { "" };
+        self.action.verb(self.certain) + part
+    }
+}
+
+/// The difference between two versions of one deployment.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Impact {
+    pub deployment: Arc<Deployment>,
+    /// In order of address.
+    pub changes: Vec<Change>,
+    /// In order of position.
+    pub findings: Vec<Finding>,
+    /// What could not be taken into account.
+    pub notes: Vec<String>,
+    /// An edited file does not parse. `findings` then holds its errors, and nothing is predicted.
+    pub is_broken: bool,
+}
 
 pub(crate) fn collect(plan: &Plan<'_>) -> Vec<Change> {
     let mut blocks = BTreeMap::<_, Vec<_>>::new();

@@ -1,25 +1,26 @@
 //! Follows a difference back through what was read, to the places that were edited.
 
-use std::rc::Rc;
+use std::cell::RefCell;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Cause;
+use super::absence::Absence;
 use super::diff::Alteration;
-use super::trace::{Read, Source, Trace, TraceId};
-use super::world::{Absence, Object, World};
 use crate::eval::{Difference, Pending, Value, fingerprint};
 use crate::graph::Node;
 use crate::model::{InstanceAddress, Kind};
 use crate::syntax::expr::{Expr, ExprKind};
 use crate::syntax::{Attr, Location, spelling};
+use crate::values::{Cause, Evaluation, Object, Read, Source, Trace, TraceId};
 
 /// These keep the work linear in the size of a configuration.
 const MAX_CHAINS: usize = 8;
 const MAX_LINKS: usize = 12;
 const MAX_PATH: usize = 8;
 
-pub(crate) type Chain = Vec<Rc<Cause>>;
+pub(crate) use crate::values::Chain;
+
 pub(super) type Memo = FxHashMap<(Option<Source>, Source, u64), Vec<Chain>>;
 
 /// Why the part at `path` differs between a source in the old version and one in the new.
@@ -55,7 +56,7 @@ pub(super) fn limited(chains: impl IntoIterator<Item = Chain>) -> Vec<Chain> {
 
 /// Puts a cause in front of each chain, or makes it a chain of its own. A long chain loses causes from its middle.
 pub(super) fn prefixed(message: String, location: Location, mut chains: Vec<Chain>) -> Vec<Chain> {
-    let cause = Rc::new(Cause { message, location });
+    let cause = Arc::new(Cause { message, location });
     if chains.is_empty() {
         chains.push(Vec::new());
     }
@@ -63,7 +64,7 @@ pub(super) fn prefixed(message: String, location: Location, mut chains: Vec<Chai
         chain.insert(0, cause.clone());
         if chain.len() > MAX_LINKS {
             let location = chain.remove(MAX_LINKS / 2).location.clone();
-            chain[MAX_LINKS / 2] = Rc::new(Cause { message: "and so on, through more steps".into(), location });
+            chain[MAX_LINKS / 2] = Arc::new(Cause { message: "and so on, through more steps".into(), location });
         }
     }
     chains
@@ -77,7 +78,13 @@ fn verb(difference: Difference, new: &Value) -> &'static str {
     }
 }
 
-impl<'a> World<'a> {
+pub(super) struct Explainer<'e, 'a> {
+    pub old: &'e Evaluation<'a>,
+    pub new: &'e Evaluation<'a>,
+    pub explained: &'e RefCell<Memo>,
+}
+
+impl<'a> Explainer<'_, 'a> {
     /// What happens to an object, and why.
     pub(super) fn story(&self, object: &Object<'a>) -> Vec<Chain> {
         let outcome = &object.outcome;
@@ -97,13 +104,9 @@ impl<'a> World<'a> {
     }
 
     pub(super) fn reasons(&self, object: &Object<'a>) -> Vec<Chain> {
-        match self.state.as_ref().map(|state| &*state.old) {
-            Some(old) if object.outcome.chains.is_empty() && object.outcome.create != Difference::None => {
-                match old.absence(&object.place) {
-                    Absence::Key(depth, ..) => self.explain_keys(&object.place, depth, object.node),
-                    _ => Vec::new(),
-                }
-            }
+        let lacks_reason = object.outcome.chains.is_empty() && object.outcome.create != Difference::None;
+        match lacks_reason.then(|| self.old.absence(&object.place)) {
+            Some(Absence::Key(depth, ..)) => self.explain_keys(&object.place, depth, object.node),
             _ => object.outcome.chains.clone(),
         }
     }
@@ -111,10 +114,10 @@ impl<'a> World<'a> {
     /// Why the block at `depth` of a place has other keys than it had. `node` is in the new version.
     pub(super) fn explain_keys(&self, place: &InstanceAddress, depth: usize, node: Node<'a>) -> Vec<Chain> {
         let repetition =
-            |world: &World<'a>| world.groups_along(place).get(depth).and_then(|(_, group)| group.repetition);
-        let old = self.state.as_ref().and_then(|state| repetition(&state.old));
-        let node = self.root().and_then(|root| place.nodes(root).nth(depth)).unwrap_or(node);
-        match repetition(self) {
+            |values: &Evaluation<'a>| values.groups_along(place).get(depth).and_then(|(_, group)| group.repetition);
+        let old = repetition(self.old);
+        let node = self.new.root().and_then(|root| place.nodes(root).nth(depth)).unwrap_or(node);
+        match repetition(self.new) {
             Some(new) => {
                 self.answer(Question { old: old.map(Source::Trace), new: Source::Trace(new), path: Vec::new() })
             }
@@ -140,7 +143,7 @@ impl<'a> World<'a> {
         let questions = self.written_questions(object, prior, path);
         let is_written = |object: &Object<'_>| object.written.iter().any(|(written, _)| written == path);
         let value = match questions.first() {
-            Some(Question { new: Source::Trace(trace), .. }) => &self.traces[*trace].value,
+            Some(Question { new: Source::Trace(trace), .. }) => &self.new.traces[*trace].value,
             _ => &Value::Null,
         };
         let what = match (is_written(prior), is_written(object)) {
@@ -150,7 +153,7 @@ impl<'a> World<'a> {
         };
         let message = format!("`{path}` {what}{}", doubt.map_or(String::new(), |doubt| format!("; {doubt}")));
         let retitle = |mut chain: Chain| {
-            chain[0] = Rc::new(Cause { message: message.clone(), location: chain[0].location.clone() });
+            chain[0] = Arc::new(Cause { message: message.clone(), location: chain[0].location.clone() });
             chain
         };
         let chains = limited(questions.into_iter().flat_map(|question| self.answer(question)).map(retitle));
@@ -163,7 +166,7 @@ impl<'a> World<'a> {
 
     /// The arguments at, under or above a dotted path that differ from those of `prior`.
     fn written_questions(&self, object: &Object<'a>, prior: &Object<'a>, path: &str) -> Vec<Question> {
-        let Some(old) = self.state.as_ref().map(|state| &*state.old) else { return Vec::new() };
+        let old = self.old;
         let is_under = |inner: &str, outer: &str| {
             inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
@@ -175,7 +178,7 @@ impl<'a> World<'a> {
         let related = object.written.iter().filter(|(written, _)| is_related(written));
         let paired = related.map(|(path, trace)| (path, before.get_mut(path).and_then(Vec::pop), *trace));
         let differing =
-            paired.filter(|&(path, _, new)| !unchanged.contains(&(path, self.traces[new].value.fingerprint())));
+            paired.filter(|&(path, _, new)| !unchanged.contains(&(path, self.new.traces[new].value.fingerprint())));
         let question = |(_, old, new): (_, Option<TraceId>, _)| Question {
             old: old.map(Source::Trace),
             new: Source::Trace(new),
@@ -209,14 +212,14 @@ impl<'a> World<'a> {
     }
 
     fn step(&self, Question { old, new, path }: &Question) -> Step {
-        let Some(before) = self.state.as_ref().map(|state| &*state.old) else { return Step::default() };
+        let before = self.old;
         match (old, new) {
             (Some(Source::Trace(old)), Source::Trace(new)) => {
-                trace_step(before.traces.get(*old), &self.traces[*new], path)
+                trace_step(before.traces.get(*old), &self.new.traces[*new], path)
             }
-            (_, Source::Trace(new)) => trace_step(None, &self.traces[*new], path),
+            (_, Source::Trace(new)) => trace_step(None, &self.new.traces[*new], path),
             (_, Source::Object(new)) => {
-                let (object, name) = (&self.objects[*new], path.first().and_then(Value::as_str));
+                let (object, name) = (&self.new.objects[*new], path.first().and_then(Value::as_str));
                 let prior = if let Some(Source::Object(old)) = old { before.objects.get(*old) } else { None };
                 let questions =
                     |path: &str| prior.map_or_else(Vec::new, |prior| self.written_questions(object, prior, path));
@@ -256,7 +259,8 @@ fn trace_step(old: Option<&Trace<'_>>, new: &Trace<'_>, path: &[Value]) -> Step 
         match &read.source {
             _ if differs == Difference::None || step.further.len() == MAX_CHAINS => {}
             Source::File(name) => {
-                step.known.extend(prefixed(format!("`{name}` changed"), location.clone(), Vec::new()))
+                let file = name.as_ref().map_or("a file that it reads".to_owned(), |name| format!("`{name}`"));
+                step.known.extend(prefixed(format!("{file} changed"), location.clone(), Vec::new()))
             }
             source => {
                 let path = read.path.iter().chain(rest).take(MAX_PATH).cloned().collect();

@@ -1,21 +1,61 @@
 //! The steps of a predicted plan.
 
-use super::explain::prefixed;
-use super::removal::removals;
-use super::world::{Object, World};
-use super::{Action, Plan, Step, same_files};
-use crate::eval::{Difference, Value};
-use crate::graph::{Flag, Instance, Node};
-use crate::syntax::spelling;
+use std::collections::BTreeSet;
+use std::rc::Rc;
 
-pub(super) fn predicted<'a>(new: &World<'a>, old: &World<'a>, root: Instance<'a>) -> Plan<'a> {
-    let managed = new.objects.iter().filter(|object| object.is_managed());
-    let planned = managed.filter_map(|object| planned(new, old, object));
-    Plan::new(root, planned.chain(removals(new, old)).chain(upgrades(new, old)).collect())
+use super::explain::prefixed;
+use super::prior::PriorState;
+use super::reach::{Edits, Unreached, same_files};
+use super::removal::removals;
+use super::{Action, Plan, Snapshot, Step};
+use crate::eval::{Difference, Value};
+use crate::graph::{Flag, Node, Vertex};
+use crate::model::Kind;
+use crate::syntax::spelling;
+use crate::values::{Evaluation, Object};
+
+/// The old version is evaluated first and stands for the state. The new one is then evaluated against it, so that what
+/// a replacement leaves unknown reaches its readers as it does in a real plan. Both start only from the blocks that the
+/// edit can reach. Nothing if it reaches none.
+pub(super) fn predict<'a>(
+    before: Option<Snapshot<'a>>,
+    after: Snapshot<'a>,
+    supposed: Option<Vertex>,
+) -> Option<(Plan<'a>, BTreeSet<String>)> {
+    let applied = || Evaluation::new(before.map(|it| it.graph.root()), before.unwrap_or(after).files);
+    let mut edits = before.and_then(|before| Edits::between(after.graph, before.graph, supposed));
+    if let Some((edits, before)) = edits.as_mut().zip(before).filter(|_| supposed.is_none()) {
+        // An evaluation of its own: a module that is not on disk can close a loop, and both versions must enter that
+        // loop at the same place.
+        let (readers, mut old) = (edits.file_readers(), applied());
+        old.evaluate(|node| readers.contains(&node.vertex()));
+        if old.has_read_other_than(after.files) {
+            edits.add_file_readers();
+        }
+        if edits.is_empty(before.graph) {
+            return None;
+        }
+    }
+    let unreached = edits.map(Edits::unreached).unwrap_or_default();
+    let is_planned = |node: Node<'_>, unreached: &Unreached| {
+        matches!(node.decl.kind(), Kind::Resource | Kind::Call) && !unreached.contains(&node.vertex())
+    };
+    let mut old = applied();
+    old.evaluate(|node| is_planned(node, &unreached.1));
+    let state = Rc::new(PriorState::new(old, after.graph, unreached, supposed));
+    let mut new = Evaluation::new(Some(after.graph.root()), after.files);
+    new.planner = Some(state.clone());
+    new.evaluate(|node| is_planned(node, &state.unreached));
+
+    let mut notes = &new.notes | &state.values.notes;
+    let planned =
+        new.objects.iter().filter(|object| object.is_managed()).filter_map(|object| planned(&new, &state, object));
+    let steps = planned.chain(removals(&new, &state, &mut notes)).chain(upgrades(&new, &state.values)).collect();
+    Some((Plan::new(after.graph.root(), steps), notes))
 }
 
-fn planned<'a>(new: &World<'a>, old: &World<'a>, object: &Object<'a>) -> Option<Step<'a>> {
-    let outcome = &object.outcome;
+fn planned<'a>(new: &Evaluation<'a>, state: &PriorState<'a>, object: &Object<'a>) -> Option<Step<'a>> {
+    let (old, outcome) = (&state.values, &object.outcome);
     let actions =
         [(Action::Create, outcome.create), (Action::Replace, outcome.replace), (Action::Update, outcome.change)];
     let (action, certainty) = actions.into_iter().find(|(_, certainty)| *certainty != Difference::None)?;
@@ -28,26 +68,26 @@ fn planned<'a>(new: &World<'a>, old: &World<'a>, object: &Object<'a>) -> Option<
         depth: if prior.is_none() { old.absence(&object.place).depth() } else { 0 },
         before: prior.map_or(Value::Null, |prior| prior.config.clone()),
         after: object.config.clone(),
-        chains: new.reasons(object),
+        chains: state.explain(new).reasons(object),
         ..Step::new(object.place.clone(), action, object.node.decl.location())
     })
 }
 
 /// A downloaded module is on disk in one version at most, so what another version of it does is unknown.
-fn upgrades<'w, 'a>(new: &'w World<'a>, old: &'w World<'a>) -> impl Iterator<Item = Step<'a>> + 'w {
+fn upgrades<'w, 'a>(new: &'w Evaluation<'a>, old: &'w Evaluation<'a>) -> impl Iterator<Item = Step<'a>> + 'w {
     let spelt = |call: Node<'_>, name| call.decl.attr(name).map(|attr| spelling(attr, attr.expr()));
-    new.frames.iter().filter(|frame| frame.instance.module.folder.downloaded).filter_map(move |frame| {
-        let (call, was) = (frame.instance.caller()?, frame.place.node(old.root()?)?);
+    new.modules.iter().filter(|module| module.instance.module.folder.downloaded).filter_map(move |module| {
+        let (call, was) = (module.instance.caller()?, module.place.node(old.root()?)?);
         let name = ["source", "version"].into_iter().find(|name| spelt(call, name) != spelt(was, name))?;
         let location = call.decl.attr(name).map_or_else(|| call.decl.location(), |attr| attr.key());
         let message =
             format!("`{name}` changed; only one version of the module is on disk, so its effect is not known");
-        same_files(&frame.instance.module.files, &was.callee()?.module.files).then(|| Step {
+        same_files(&module.instance.module.files, &was.callee()?.module.files).then(|| Step {
             is_certain: false,
             node: Some(call),
             was: Some(was),
             chains: prefixed(message, location, Vec::new()),
-            ..Step::new(frame.place.clone(), Action::Replace, call.decl.location())
+            ..Step::new(module.place.clone(), Action::Replace, call.decl.location())
         })
     })
 }

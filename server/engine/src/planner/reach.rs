@@ -2,10 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::same_files;
-use crate::graph::{Graph, Instance, Node, Vertex};
+use crate::graph::{Edge, Graph, Instance, Node, Vertex};
 use crate::model::{Decl, Kind, Module};
-use crate::syntax::{Attr, Block};
+use crate::syntax::{Attr, Block, SourceFile};
 
 /// Past this many declarations in all calls together, everything counts as reached.
 const MAX_DECLARATIONS: usize = 500_000;
@@ -14,7 +13,7 @@ const MAX_DECLARATIONS: usize = 500_000;
 const STATEMENTS: [&str; 4] = ["import", "moved", "removed", "terraform"];
 
 /// The declarations of one version that the edit cannot reach.
-pub(super) type Spared = FxHashSet<Vertex>;
+pub(super) type Unreached = FxHashSet<Vertex>;
 
 /// How the declarations of two versions correspond.
 pub(super) struct Edits<'a> {
@@ -23,6 +22,10 @@ pub(super) struct Edits<'a> {
     pairs: Vec<(Node<'a>, Node<'a>)>,
     /// In the new version.
     edited: Vec<Vertex>,
+}
+
+pub(super) fn same_files(files: &[SourceFile], others: &[SourceFile]) -> bool {
+    files.iter().map(|file| (file.path(), file.text())).eq(others.iter().map(|file| (file.path(), file.text())))
 }
 
 fn text_of(block: Block<'_>) -> &str {
@@ -45,12 +48,13 @@ fn may_read_files(node: Node<'_>) -> bool {
 
 impl<'a> Edits<'a> {
     /// Nothing if the edit may reach everything.
-    pub fn between(graph: &'a Graph, old: &'a Graph, has_new_inputs: bool) -> Option<Self> {
+    pub fn between(graph: &'a Graph, old: &'a Graph, supposed: Option<Vertex>) -> Option<Self> {
         let size = |graph: &Graph| graph.instances().map(|it| it.module.decls().size_hint().0).sum::<usize>();
-        if size(graph).max(size(old)) > MAX_DECLARATIONS {
+        if size(graph).max(size(old)) > MAX_DECLARATIONS || graph.deployment.workspace != old.deployment.workspace {
             return None;
         }
-        let mut edits = Self { graph, pairs: Vec::new(), edited: Vec::new() };
+        let mut edits = Self { graph, pairs: Vec::new(), edited: Vec::from_iter(supposed) };
+        let input = |graph: &'a Graph, name| graph.deployment.input(name).map(Attr::text);
         let (mut pending, mut known) = (vec![(graph.root(), old.root())], FxHashMap::default());
         while let Some((new, old)) = pending.pop() {
             let modules = (std::ptr::from_ref(new.module), std::ptr::from_ref(old.module));
@@ -59,8 +63,9 @@ impl<'a> Edits<'a> {
                 edits.add_deletions(new, old)?;
             }
             for node in new.module.decls().map(|decl| new.node(decl)) {
-                let was = old.find(node.decl.address());
-                let is_input = has_new_inputs && new.id == 0 && node.decl.kind() == Kind::Variable;
+                let (was, name) = (old.find(node.decl.address()), node.decl.address().name.as_str());
+                let is_input =
+                    new.id == 0 && node.decl.kind() == Kind::Variable && input(graph, name) != input(old.graph, name);
                 let is_alike = |was: Node<'_>| {
                     (is_same || texts(node.decl).eq(texts(was.decl)))
                         && node.callee().is_some() == was.callee().is_some()
@@ -103,23 +108,45 @@ impl<'a> Edits<'a> {
     }
 
     /// In the new version, and in the old.
-    pub fn spared(self) -> (Spared, Spared) {
-        let mut dependents = Vec::new();
-        for instance in self.graph.instances() {
-            for decl in instance.module.decls().map(|decl| Some(decl.id)).chain([None]) {
-                let from = Vertex { instance: instance.id, decl };
-                self.graph.each_edge(from, &mut |edge| dependents.push((edge.to, from)));
-            }
-        }
-        dependents.sort_unstable();
+    pub fn unreached(self) -> (Unreached, Unreached) {
+        let dependents = Dependents::new(self.graph);
         let (mut pending, mut reached) = (self.edited, FxHashSet::default());
         while let Some(vertex) = pending.pop() {
             if reached.insert(vertex) {
-                let own = &dependents[dependents.partition_point(|&(to, _)| to < vertex)..];
-                pending.extend(own.iter().take_while(|&&(to, _)| to == vertex).map(|&(_, from)| from));
+                pending.extend(dependents.of(vertex).iter().map(|&(from, _)| from));
             }
         }
         let pairs = self.pairs.iter().map(|(node, was)| (node.vertex(), was.vertex()));
         pairs.filter(|(vertex, _)| !reached.contains(vertex)).unzip()
+    }
+}
+
+/// The graph only knows what a vertex depends on, so finding dependents takes one pass over all of it.
+pub(crate) struct Dependents<'a>(Vec<(Vertex, Edge<'a>)>);
+
+impl<'a> Dependents<'a> {
+    pub fn new(graph: &'a Graph) -> Self {
+        let mut edges = Vec::new();
+        for instance in graph.instances() {
+            let unread_calls = instance
+                .module
+                .calls()
+                .iter()
+                .filter_map(|call| instance.node(instance.module.decl(call.decl)).unread_call());
+            let own = instance
+                .module
+                .decls()
+                .map(|decl| Some(decl.id))
+                .chain([None])
+                .map(|decl| Vertex { instance: instance.id, decl });
+            own.chain(unread_calls).for_each(|from| graph.each_edge(from, &mut |edge| edges.push((from, edge))));
+        }
+        edges.sort_by_key(|(_, edge)| edge.to);
+        Self(edges)
+    }
+
+    pub fn of(&self, vertex: Vertex) -> &[(Vertex, Edge<'a>)] {
+        let rest = &self.0[self.0.partition_point(|(_, edge)| edge.to < vertex)..];
+        &rest[..rest.partition_point(|(_, edge)| edge.to == vertex)]
     }
 }

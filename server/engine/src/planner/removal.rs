@@ -1,35 +1,45 @@
 //! The objects in the state that the new version no longer has.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::Action;
+use super::absence::Absence;
 use super::explain::prefixed;
-use super::plan::Step;
-use super::world::{Absence, World};
+use super::prior::PriorState;
+use super::{Action, Step};
 use crate::eval::Difference;
 use crate::graph::Node;
 use crate::model::InstanceAddress;
 use crate::syntax::{Block, Location, SourceFile, Span};
+use crate::values::Evaluation;
 
-pub(super) fn removals<'a>(new: &World<'a>, old: &World<'a>) -> Vec<Step<'a>> {
-    let (Some(state), Some(root), Some(old_root)) = (&new.state, new.root(), old.root()) else { return Vec::new() };
+/// Also gives a note for each block whose objects only leave the state.
+pub(super) fn removals<'a>(
+    new: &Evaluation<'a>,
+    state: &PriorState<'a>,
+    notes: &mut BTreeSet<String>,
+) -> Vec<Step<'a>> {
+    let (old, explain) = (&state.values, state.explain(new));
+    let (Some(root), Some(old_root)) = (new.root(), old.root()) else { return Vec::new() };
     let successors: FxHashMap<_, _> =
         new.objects.iter().filter_map(|it| Some((it.outcome.prior?, it.extent))).collect();
     let gaps = Gaps { new, old, by_file: RefCell::default() };
     let removal = |(place, id): (&InstanceAddress, &usize)| {
         let (object, destroys) = (&old.objects[*id], state.moves.destroys(place));
-        if successors.get(id).is_some_and(|extent| *extent == object.extent || extent.is_none())
-            || destroys == Difference::None
-        {
+        if successors.get(id).is_some_and(|extent| *extent == object.extent || extent.is_none()) {
+            return None;
+        }
+        if destroys == Difference::None {
+            notes.insert(format!("`{}` is forgotten: it leaves the state, and is not destroyed.", object.node));
             return None;
         }
         let (absence, node) = (new.absence(place), place.node(root));
         let mut deleted = object.node;
         let chains = match absence {
-            Absence::Key(depth, node, _) => new.explain_keys(place, depth, node),
-            Absence::Hidden(_, call) => new.explain_hidden(call),
+            Absence::Key(depth, node, _) => explain.explain_keys(place, depth, node),
+            Absence::Hidden(_, call) => explain.explain_hidden(call),
             Absence::Block(depth) => {
                 deleted = place.nodes(old_root).nth(depth).filter(|_| *place == object.place).unwrap_or(object.node);
                 prefixed(format!("`{deleted}` was deleted"), gaps.left_by(deleted), Vec::new())
@@ -55,8 +65,8 @@ pub(super) fn removals<'a>(new: &World<'a>, old: &World<'a>) -> Vec<Step<'a>> {
 
 /// Finds where deleted blocks were.
 struct Gaps<'w, 'a> {
-    new: &'w World<'a>,
-    old: &'w World<'a>,
+    new: &'w Evaluation<'a>,
+    old: &'w Evaluation<'a>,
     /// For the start of each old block, an offset in the new text.
     by_file: RefCell<FxHashMap<std::sync::Arc<std::path::Path>, FxHashMap<u32, usize>>>,
 }
@@ -64,7 +74,7 @@ struct Gaps<'w, 'a> {
 impl Gaps<'_, '_> {
     fn left_by(&self, block: Node<'_>) -> Location {
         let was = block.decl.location();
-        let file = |world: &World<'_>| world.snapshot.graph?.file(&was.path).cloned();
+        let file = |values: &Evaluation<'_>| values.root()?.graph.file(&was.path).cloned();
         let Some((old, new)) = file(self.old).zip(file(self.new)) else { return was };
         let mut by_file = self.by_file.borrow_mut();
         let gaps = by_file.entry(was.path.clone()).or_insert_with(|| gaps(&old, &new));

@@ -1,18 +1,20 @@
-//! The values that follow from the text alone: literals, locals and, if asked, variables.
+//! The values that rules ask about while the user types: those that follow from literals, locals and variables.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 
-use crate::eval::{Error, Lookup, Scope, Type, Value, constant, evaluate};
+use super::evaluation::{Context, ModuleInstance};
+use super::{Evaluation, NoFiles};
+use crate::eval::{Lookup, Value, evaluate};
 use crate::graph::{Graph, Instance, Node, Vertex};
-use crate::model::{Address, Kind};
+use crate::model::{InstanceAddress, Kind};
 use crate::syntax::expr::Expr;
 
-/// A value that lies behind more locals and variables than this is unknown.
-const MAX_DEPTH: usize = 16;
-/// The steps that one question may take, with all that it leads to.
-const MAX_STEPS: usize = 20_000;
+/// For each local or variable by itself, so that its value does not depend on which question came first.
+pub(super) const MAX_STEPS: usize = 20_000;
 
 /// Which variables have a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,93 +22,66 @@ pub(crate) enum Given {
     Nothing,
     /// Those of a called module, which nobody but its caller can set. The result is certain for that call.
     Callers,
-    /// Also the root module's defaults, which a run may replace.
+    /// Also those of the root module: the deployment's inputs, else the defaults. A run may override both.
     Defaults,
 }
 
 #[derive(Default)]
 pub(crate) struct Values {
     known: RefCell<FxHashMap<(*const Graph, Vertex, Given), Value>>,
-    asked: Cell<u64>,
-}
-
-struct Reader<'v, 'a> {
-    values: &'v Values,
-    instance: Instance<'a>,
-    given: Given,
-    depth: usize,
-    steps: &'v mut usize,
+    unknowns: Cell<u64>,
+    /// The root variables that some answer rests on. `None` stands for the workspace.
+    pub inputs_read: RefCell<BTreeSet<Option<SmolStr>>>,
 }
 
 impl Values {
-    /// Unknown if it cannot be told, or if the expression is at fault.
+    /// In any instance of a module call. Unknown if it cannot be told, or if the expression is at fault.
     pub fn of(&self, instance: Instance<'_>, expr: &Expr, given: Given) -> Value {
-        Reader { values: self, instance, given, depth: 0, steps: &mut { MAX_STEPS } }.value(expr)
+        let mut values = Evaluation::new(None, &NoFiles);
+        values.known = Some((self, given));
+        let mut calls: Vec<_> = [instance].into_iter().chain(instance.callers().map(|call| call.instance)).collect();
+        let mut caller = None;
+        while let Some(instance) = calls.pop() {
+            values.modules.push(ModuleInstance { instance, place: InstanceAddress::default(), caller, extent: None });
+            caller = Some(Context { module: values.modules.len() - 1, bindings: Vec::new() });
+        }
+        let value = caller.and_then(|context| {
+            values.settled(|values| {
+                values.steps_left = MAX_STEPS;
+                evaluate(expr, &mut values.reader(&context)).ok()
+            })
+        });
+        value.unwrap_or_else(|| self.unknown())
     }
 
     /// Unlike every other, since equal unknowns compare as equal.
     fn unknown(&self) -> Value {
-        Value::opaque(self.asked.replace(self.asked.get() + 1))
-    }
-}
-
-impl<'a> Reader<'_, 'a> {
-    fn value(&mut self, expr: &Expr) -> Value {
-        evaluate(expr, self).unwrap_or_else(|_| self.values.unknown())
+        Value::opaque(self.unknowns.replace(self.unknowns.get() + 1))
     }
 
-    fn nested(&mut self, instance: Instance<'a>, expr: &Expr) -> Value {
-        Reader { instance, depth: self.depth + 1, steps: self.steps, ..*self }.value(expr)
+    pub(super) fn may_read_input(&self, variable: Option<&SmolStr>, given: Given) -> bool {
+        self.inputs_read.borrow_mut().extend((given == Given::Defaults).then(|| variable.cloned()));
+        given == Given::Defaults
     }
 
-    fn declared(&mut self, node: Node<'a>) -> Value {
-        let key = (std::ptr::from_ref(node.instance.graph), node.vertex(), self.given);
-        if let Some(known) = self.values.known.borrow().get(&key) {
-            return known.clone();
-        }
-        // The placeholder ends a cycle of locals.
-        self.values.known.borrow_mut().insert(key, self.values.unknown());
-        let value = match node.decl.kind() {
-            Kind::Local => node.decl.value().map(|value| self.nested(node.instance, value.expr())),
-            _ => self.variable(node),
+    /// Answers a reference, unless it names a local or a variable that has yet to be evaluated.
+    pub(super) fn shortcut(
+        &self,
+        named: Option<(Node<'_>, usize)>,
+        lookup: &Lookup,
+        given: Given,
+    ) -> Option<(Value, usize)> {
+        let has_value = |&(node, _): &(Node<'_>, usize)| match (node.decl.kind(), node.instance.caller()) {
+            (Kind::Variable, _) if given == Given::Nothing || !node.decl.is_intact() => false,
+            (Kind::Variable, Some(call)) => call.decl.is_intact(),
+            (Kind::Variable, None) => self.may_read_input(Some(&node.decl.address().name), given),
+            (kind, _) => kind == Kind::Local,
         };
-        let value = value.unwrap_or_else(|| self.values.unknown());
-        self.values.known.borrow_mut().insert(key, value.clone());
-        value
+        let Some((node, used)) = named.filter(has_value) else { return Some((self.unknown(), lookup.steps.len())) };
+        Some((self.known.borrow().get(&(std::ptr::from_ref(node.instance.graph), node.vertex(), given))?.clone(), used))
     }
 
-    fn variable(&mut self, node: Node<'a>) -> Option<Value> {
-        let caller = node.instance.caller();
-        let has_value = self.given == Given::Defaults || (self.given == Given::Callers && caller.is_some());
-        if !has_value || !node.decl.is_intact() || caller.is_some_and(|call| !call.decl.is_intact()) {
-            return None;
-        }
-        let setting = |name| constant(node.decl.attr(name)?.expr()).ok();
-        let passed = node.argument().map(|(caller, argument)| self.nested(caller, argument.expr()));
-        let takes_null = setting("nullable").is_none_or(|nullable| nullable.to_bool() != Ok(false));
-        let value = passed.filter(|value| takes_null || !value.is_null()).or_else(|| setting("default"))?;
-        match node.decl.attr("type") {
-            Some(constraint) => value.convert(&Type::from_constraint(constraint.expr())).ok(),
-            None => Some(value),
-        }
-    }
-}
-
-impl Scope for Reader<'_, '_> {
-    fn lookup(&mut self, lookup: &Lookup) -> Result<(Value, usize), Error> {
-        let kind = match lookup.root {
-            "local" => Kind::Local,
-            "var" => Kind::Variable,
-            _ => return Ok((self.values.unknown(), lookup.steps.len())),
-        };
-        let node = lookup.name(0).and_then(|name| self.instance.find(&Address::untyped(kind, name)));
-        Ok(match node.filter(|_| self.depth < MAX_DEPTH) {
-            Some(node) => (self.declared(node), 1),
-            None => (self.values.unknown(), lookup.steps.len()),
-        })
-    }
-
-    fn steps_left(&mut self) -> Option<&mut usize> {
-        Some(self.steps)
+    pub(super) fn remember(&self, node: Node<'_>, given: Given, value: &Value) {
+        self.known.borrow_mut().insert((node.instance.graph, node.vertex(), given), value.clone());
     }
 }

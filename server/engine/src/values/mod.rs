@@ -1,9 +1,27 @@
 //! The values of one deployment, evaluated on demand.
 
+mod attributes;
+mod body;
 mod defaults;
+mod evaluation;
+mod expansion;
+mod files;
 mod known;
+mod object;
+mod reader;
+mod secrets;
 mod size;
+mod trace;
+mod variables;
 
 pub(crate) use defaults::{default_of, is_exact};
+pub(crate) use evaluation::{Evaluation, ModuleId, Planner};
+pub(crate) use expansion::Instances;
+pub(crate) use files::NoFiles;
+pub use files::{Content, Files};
 pub(crate) use known::{Given, Values};
+pub(crate) use object::{Object, ObjectId, Outcome};
+pub(crate) use secrets::may_quote;
 pub(crate) use size::*;
+pub use trace::Cause;
+pub(crate) use trace::{Chain, Read, Source, Trace, TraceId};

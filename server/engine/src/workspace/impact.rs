@@ -1,58 +1,91 @@
 //! Plans a change, and has the rules judge the plan.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::Workspace;
+use crate::edit::text::{line_start, next_line};
 use crate::finding::{Finding, Severity};
 use crate::graph::Graph;
-use crate::planner::{self, Files, Impact, PlanError};
+use crate::model::{Address, Deployment, Kind};
+use crate::planner::{self, Impact, PlanError, Prior};
 use crate::rules;
-use crate::syntax::{Block, SourceFile, Span};
+use crate::syntax::{Attr, Block, Location, Problem, SourceFile, Span};
+use crate::values::{Files, NoFiles, may_quote};
 
 /// One version of a project.
 #[derive(Clone, Copy)]
 pub struct Snapshot<'a> {
     pub workspace: &'a Workspace,
-    /// The root module's `.tfvars` and `.tfvars.json` files. A later one wins.
-    pub var_files: &'a [SourceFile],
-    /// The value of `terraform.workspace`, if it is known.
-    pub workspace_name: Option<&'a str>,
     pub files: &'a dyn Files,
 }
 
-impl<'a> Snapshot<'a> {
-    fn of(self, root: &Path) -> planner::Snapshot<'a> {
-        let Self { workspace, var_files, workspace_name, files } = self;
-        planner::Snapshot { graph: workspace.graph_of(root), var_files, workspace_name, files }
-    }
-
-    /// What a plan of `root` would do if `before` were applied and had not drifted.
-    pub fn impact_since(self, before: Self, root: &Path) -> Impact {
-        let Some((plan, mut notes)) = planner::predict(before.of(root), self.of(root)) else {
-            return Impact::default();
+impl Snapshot<'_> {
+    /// What a plan of the deployment `new` would do if `old`, of the version `before`, were applied and had not drifted.
+    ///
+    /// Locations lie in this version's files, or in those of `before` where a whole file was deleted.
+    pub fn impact_since(self, before: Self, old: Option<&Arc<Deployment>>, new: &Arc<Deployment>) -> Impact {
+        let mut impact = Impact { deployment: new.clone(), ..Impact::default() };
+        let graph_of = |version: Self, it: &Arc<Deployment>| Some(version.workspace.graph_of(&it.root)?.deployed(it));
+        let (Some(graph), old) = (graph_of(self, new), old.and_then(|old| graph_of(before, old))) else {
+            return impact;
         };
-        let errors = syntax_errors(self, plan.root.graph, before);
-        if !errors.is_empty() {
+        impact.findings = syntax_errors(self, &graph, before);
+        if !impact.findings.is_empty() {
             let notes = vec!["Nothing is predicted while an edited file has errors.".to_owned()];
-            return Impact { findings: errors, notes, is_broken: true, ..Impact::default() };
+            return Impact { notes, is_broken: true, ..impact };
         }
-        if before.of(root).graph.into_iter().flat_map(Graph::modules).any(|module| !module.is_complete()) {
-            notes.insert("Part of the base version could not be read, so what it declared there counts as new.".into());
+        impact.notes.extend(old.iter().flat_map(|old| undeclared_inputs(&graph, &old.deployment)));
+        let base = old.as_ref().map(|graph| planner::Snapshot { graph, files: before.files });
+        if let Ok(Some((plan, notes))) =
+            planner::plan(Prior::Base(base), planner::Snapshot { graph: &graph, files: self.files })
+        {
+            (impact.changes, impact.findings) = (planner::collect(&plan), rules::judge(&plan));
+            impact.notes.extend(notes);
+            if old.iter().flat_map(Graph::modules).any(|module| !module.is_complete()) {
+                impact.notes.push(
+                    "Part of the base version could not be read, so what it declared there counts as new.".into(),
+                );
+            }
         }
-        Impact {
-            changes: planner::collect(&plan),
-            findings: rules::judge(&plan),
-            notes: notes.into_iter().collect(),
-            is_broken: false,
-        }
+        impact
     }
+}
+
+/// A variable can be declared in a generated file that the project lacks.
+fn undeclared_inputs(graph: &Graph, old: &Deployment) -> Vec<String> {
+    let (new, root) = (&graph.deployment, graph.root().module);
+    let names: std::collections::BTreeSet<_> = new.input_names().chain(old.input_names()).collect();
+    let changed = names.into_iter().filter(|name| new.input(name).map(Attr::text) != old.input(name).map(Attr::text));
+    let is_read = |variable: &Address| root.files.iter().any(|file| file.text().contains(&variable.to_string()));
+    let undeclared =
+        changed.map(|name| Address::untyped(Kind::Variable, name)).filter(|it| root.find(it).is_none() && is_read(it));
+    undeclared
+        .map(|variable| format!("`{variable}` changed, and is not followed because no file declares it."))
+        .collect()
 }
 
 impl Workspace {
     /// The hazards that applying a plan of the module in `root` will hit, in order of position.
-    pub fn check_plan(&self, root: &Path, plan: &[u8]) -> Result<Vec<Finding>, PlanError> {
-        let root = self.graph_of(root).ok_or(PlanError::NoModule)?.root();
-        Ok(rules::judge(&planner::read_plan(root, plan)?))
+    pub fn check_plan(&self, root: &Path, json: &[u8]) -> Result<Vec<Finding>, PlanError> {
+        let graph = self.graph_of(root).ok_or(PlanError::NoModule)?;
+        let planned = planner::plan(Prior::Plan(json), planner::Snapshot { graph, files: &NoFiles })?;
+        Ok(planned.map(|(plan, _)| rules::judge(&plan)).unwrap_or_default())
+    }
+
+    /// Whether the line on which a location starts may be quoted. Only configuration may, and not a sensitive value.
+    pub fn may_quote(&self, Location { path, span }: &Location) -> bool {
+        let Some((file, graph)) = self.file(path).zip(path.parent().and_then(|dir| self.graph_of(dir))) else {
+            return false;
+        };
+        let line = Span::new(
+            line_start(file.text(), span.start as usize),
+            next_line(file.text(), span.start as usize).saturating_sub(1),
+        );
+        [line.start, span.start, line.end]
+            .into_iter()
+            .filter_map(|at| file.block_at(at))
+            .all(|block| may_quote(graph.root(), block, line))
     }
 
     /// Whether the module in `dir` shows signs of being applied by itself: a provider's configuration, a backend or a
@@ -78,13 +111,11 @@ fn syntax_errors(new: Snapshot<'_>, graph: &Graph, old: Snapshot<'_>) -> Vec<Fin
     };
     let in_modules = findings
         .filter(|finding| is_fault(finding) && new.workspace.file(&finding.location.path).is_some_and(is_edited));
-    in_modules.chain(new.var_files.iter().filter_map(var_file_fault)).collect()
-}
-
-fn var_file_fault(file: &SourceFile) -> Option<Finding> {
-    let span = match file.is_json() {
-        true => planner::json_inputs(file).is_none().then(|| Span::at(0)),
-        false => file.problems().map(|(span, _)| span).next(),
-    };
-    Some(Finding::new("syntax", Severity::Error, file.locate(span?), "this variable file cannot be parsed"))
+    let var_files = graph.deployment.var_files().iter().filter_map(|file| {
+        let (span, problem) =
+            file.problems().find(|(_, problem)| **problem != Problem::NotUtf8 { only_in_comments: true })?;
+        let why = if problem.is_limit() { "is past a limit of size or nesting" } else { "cannot be parsed" };
+        Some(Finding::new("syntax", Severity::Error, file.locate(span), format!("this variable file {why}")))
+    });
+    in_modules.chain(var_files).collect()
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{Graph, Instance};
-use crate::model::{Folder, Module};
+use crate::model::{Deployment, Folder, Module};
 use crate::syntax::SourceFile;
 
 /// Folders of Terraform files. Every path is absolute and has no `.` or `..` in it.
@@ -29,6 +29,10 @@ struct Entry {
     module: Arc<Module>,
     /// With this folder as the root.
     graph: OnceLock<Arc<Graph>>,
+    /// Those whose root it is.
+    deployments: Arc<[Arc<Deployment>]>,
+    /// The graph in each of them.
+    deployed: OnceLock<Arc<[Graph]>>,
 }
 
 fn callees(module: &Module) -> FxHashSet<Arc<Path>> {
@@ -62,13 +66,15 @@ impl Store {
         let old = self.folders.get(&dir).map(|entry| entry.module.clone());
         let same_outline = old.as_ref().is_some_and(|old| module.has_outline_of(old));
         for above in self.above(&dir).into_iter().map(Path::to_owned).collect::<Vec<_>>() {
-            if let Some(entry) = self.folders.get_mut(above.as_path())
-                && let Some(graph) = entry.graph.take().filter(|_| same_outline)
-            {
+            let Some(entry) = self.folders.get_mut(above.as_path()) else { continue };
+            entry.deployed.take();
+            if let Some(graph) = entry.graph.take().filter(|_| same_outline) {
                 entry.graph = Arc::new(graph.with_module(&module)).into();
             }
         }
-        let entry = self.folders.entry(dir.clone()).or_insert(Entry { module: module.clone(), graph: OnceLock::new() });
+        let (graph, deployments, deployed) = Default::default();
+        let entry =
+            self.folders.entry(dir.clone()).or_insert(Entry { module: module.clone(), graph, deployments, deployed });
         entry.module = module.clone();
         if !same_outline {
             self.relink(&dir, &old.as_deref().map(callees).unwrap_or_default(), &callees(&module));
@@ -110,10 +116,22 @@ impl Workspace {
         Arc::make_mut(&mut self.0).put(module);
     }
 
+    /// Tells how a folder that is set is deployed. Without that, its variables have their defaults.
+    pub fn set_deployments(&mut self, root: &Path, deployments: Vec<Arc<Deployment>>) {
+        if let Some(entry) = Arc::make_mut(&mut self.0).folders.get_mut(root) {
+            (entry.deployments, entry.deployed) = (deployments.into(), OnceLock::new());
+        }
+    }
+
     pub fn file(&self, path: &Path) -> Option<&SourceFile> {
         let name = path.file_name()?;
         let files = &self.0.folders.get(path.parent()?)?.module.folder.files;
         files.iter().find(|file| file.path().file_name() == Some(name))
+    }
+
+    /// Whether every declaration was seen, in the module and in all that calls it.
+    pub fn is_complete(&self, dir: &Path) -> bool {
+        self.0.above(dir).into_iter().filter_map(|dir| self.module(dir)).all(|module| module.is_complete())
     }
 
     /// The folders that are called or installed, and not set yet.
@@ -123,19 +141,23 @@ impl Workspace {
 
     /// The root modules that reach `dir`, in order of path. A module that nothing loaded calls is its own root.
     pub fn roots(&self, dir: &Path) -> Vec<PathBuf> {
-        let is_link = |dir: &Path| self.0.folders.get(dir).is_some_and(|entry| entry.module.folder.real_path.is_some());
-        let is_called = |dir: &Path| {
-            self.0
-                .callers
-                .get(dir)
-                .into_iter()
-                .flatten()
-                .any(|caller| !is_link(caller) || self.0.callers.contains_key(caller))
-        };
-        let tops = self.0.above(dir).into_iter().filter(|&above| !is_link(above) && !is_called(above));
+        let tops = self.0.above(dir).into_iter().filter(|&above| !self.is_link(above) && !self.is_called(above));
         let mut roots: Vec<_> = tops.map(Path::to_owned).collect();
         roots.sort();
         if roots.is_empty() { vec![dir.to_owned()] } else { roots }
+    }
+
+    pub fn is_called(&self, dir: &Path) -> bool {
+        self.0
+            .callers
+            .get(dir)
+            .into_iter()
+            .flatten()
+            .any(|caller| !self.is_link(caller) || self.0.callers.contains_key(caller))
+    }
+
+    fn is_link(&self, dir: &Path) -> bool {
+        self.0.folders.get(dir).is_some_and(|entry| entry.module.folder.real_path.is_some())
     }
 
     /// Follows one symbolic link. A folder without files holds no module.
@@ -155,9 +177,18 @@ impl Workspace {
         Some(entry.graph.get_or_init(|| Arc::new(Graph::new(&entry.module, &|dir| self.module(dir)))))
     }
 
-    /// Every call of the module in `dir`, from all roots. It is its own root if none reaches it.
+    /// The graph of each deployment of a root.
+    pub(crate) fn deployed(&self, root: &Path) -> &[Graph] {
+        let Some((entry, graph)) = self.entry(root).zip(self.graph_of(root)) else { return &[] };
+        match entry.deployments.is_empty() {
+            true => std::slice::from_ref(graph),
+            false => entry.deployed.get_or_init(|| entry.deployments.iter().map(|it| graph.deployed(it)).collect()),
+        }
+    }
+
+    /// Every call of the module in `dir`, in the first deployment of each root. It is its own root if none reaches it.
     pub(crate) fn instances(&self, dir: &Path) -> Vec<Instance<'_>> {
-        let graphs = self.roots(dir).into_iter().filter_map(|root| self.graph_of(&root));
+        let graphs = self.roots(dir).into_iter().filter_map(|root| self.deployed(&root).first());
         let called: Vec<_> = graphs.flat_map(|graph| graph.instances_of(dir)).collect();
         if called.is_empty() { self.graph_of(dir).map(Graph::root).into_iter().collect() } else { called }
     }

@@ -33,15 +33,12 @@ pub(super) fn run(args: &GraphArgs) -> anyhow::Result<Status> {
     let mut resources = project.workspace().graph(dir);
     let dirs: BTreeSet<_> = resources.iter().map(|it| folder_of(&it.location.path)).chain([dir]).collect();
     let mut damage = Report::new(&cwd);
-    damage.add(
-        project.workspace(),
-        dirs.iter().flat_map(|dir| project.workspace().check(dir)).filter(is_damage).collect(),
-    );
+    damage.add(&project, dirs.iter().flat_map(|dir| project.workspace().check(dir)).filter(is_damage).collect());
     if let Some(address) = &args.focus {
         resources = focus(resources, address)?;
     }
     let mut report = Report::new(&cwd);
-    resources.iter().for_each(|resource| report.remember(project.workspace(), &resource.location));
+    resources.iter().for_each(|resource| report.remember(&project, &resource.location));
     terminal::print(&match args.format {
         GraphFormat::Text => text(&resources),
         GraphFormat::Json => json(&resources, &report),

@@ -2,25 +2,24 @@
 
 mod json;
 mod markdown;
-mod roots;
+
 mod text;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use clap::{ArgGroup, Args, ValueEnum, ValueHint};
-use lifecycle_engine::{Action, Cause, Change, Impact, SourceFile, Workspace};
-use rayon::prelude::*;
+use lifecycle_engine::{Action, Cause, Change, Impact, Severity, SourceFile};
 
-use self::roots::Roots;
+use super::Status;
 use super::args::ToolArgs;
 use super::report::Report;
-use super::targets::{locate, open_project, working_directory};
-use super::{Status, terminal};
+use super::targets::{cannot_read, locate, no_files, open_project, working_directory};
+use super::terminal::{self, ProgressLine};
 use crate::project::paths::{folder_of, relative};
-use crate::project::{Base, FailOn, Project, project_root};
+use crate::project::{Base, CallIndex, Compared, FailOn, Project, Request, discover, project_root};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("earlier").required(true))]
@@ -79,19 +78,50 @@ pub(super) fn run(args: &ImpactArgs) -> anyhow::Result<Status> {
         Some(copy) => project.base_in(copy, dir),
         None => project.base_at(args.base.as_deref().unwrap_or_default())?,
     });
-    base.workspace_name.clone_from(&args.workspace);
+
     let var_files = args.var_file.iter().map(|path| var_file(&project, path)).collect::<anyhow::Result<Vec<_>>>()?;
-    let roots = Roots::find(&mut project, &mut base, dir, copy.as_deref(), &cwd)?;
-    let outlook = Outlook::new(&project, &base, &roots, &var_files, &cwd);
+    let modules = modules(&project, &base, dir, copy.as_deref(), &cwd)?;
+    let progress = ProgressLine::new();
+    // A copy of the folder has no earlier version of the callers outside it.
+    if copy.is_none() && project.root() != dir {
+        let index = CallIndex::build(project.root(), project.excludes(), &|done, total| {
+            progress.show("Seeking callers", done, total)
+        });
+        project.set_index(index);
+    }
+    let request = Request { modules, named: Some(dir), var_files, workspace: args.workspace.clone(), cancelled: None };
+    let compared = project.compare(&mut base, &request, &|done, total| progress.show("Reading", done, total));
+    drop(progress);
+    if let Some(unreadable) = compared.unreadable.first() {
+        bail!(cannot_read(unreadable, &cwd));
+    }
+    let (count, outlook) = (compared.impacts.len(), Outlook::new(&project, &base, compared, &cwd));
     terminal::print(&match args.format {
         Format::Text => text::render(&outlook),
         Format::Json => json::render(&outlook),
         Format::Markdown => markdown::render(&outlook),
     })?;
-    terminal::log(&format!("Compared {}: {}.", terminal::count(roots.applied.len(), "root module"), outlook.totals()));
+    terminal::log(&format!("Compared {}: {}.", terminal::count(count, "root module"), outlook.totals()));
     let fail_on = args.fail_on.unwrap_or(project.fail_on());
     let fails = outlook.report.findings().iter().any(|finding| fail_on.fails(finding.severity));
     Ok(if fails { Status::Failed } else { Status::Passed })
+}
+
+/// The modules under `dir`, in either version.
+fn modules(
+    project: &Project,
+    base: &Base,
+    dir: &Path,
+    copy: Option<&Path>,
+    cwd: &Path,
+) -> anyhow::Result<BTreeSet<PathBuf>> {
+    let (found, earlier) = (discover(dir, project.excludes()), base.modules(dir));
+    match (copy, found.unreadable.first()) {
+        (_, Some(unreadable)) => bail!(cannot_read(unreadable, cwd)),
+        _ if found.modules.is_empty() => bail!(no_files(Path::new(&relative(dir, cwd)))),
+        (Some(copy), _) if earlier.is_empty() => bail!(no_files(Path::new(&relative(copy, cwd)))),
+        _ => Ok(found.modules.into_iter().chain(earlier).filter(|module| !project.is_in_base_copy(module)).collect()),
+    }
 }
 
 fn folder(given: &Path) -> anyhow::Result<PathBuf> {
@@ -104,24 +134,16 @@ fn folder(given: &Path) -> anyhow::Result<PathBuf> {
 
 fn var_file(project: &Project, given: &Path) -> anyhow::Result<SourceFile> {
     let real = dunce::canonicalize(given).with_context(|| format!("cannot read {}", given.display()))?;
-    project.var_file(&real).with_context(|| format!("cannot read {} as a file", given.display()))
+    project.file(&real).with_context(|| format!("cannot read {} as a file", given.display()))
 }
 
 impl<'a> Outlook<'a> {
-    fn new(project: &Project, base: &Base, roots: &Roots, var_files: &[SourceFile], cwd: &'a Path) -> Self {
-        let impact = |root: &PathBuf| project.loaded_impact(base, root, var_files);
-        let impacts: Vec<_> = roots.applied.par_iter().with_max_len(1).map(impact).collect();
-        let mut outlook = Self { report: Report::new(cwd), roots: Vec::new(), notes: Vec::new() };
+    fn new(project: &Project, base: &Base, compared: Compared, cwd: &'a Path) -> Self {
+        let mut outlook = Self { report: Report::new(cwd), roots: Vec::new(), notes: compared.notes };
         let mut findings = Vec::new();
-        for (root, mut impact) in roots.applied.iter().zip(impacts) {
-            let name = relative(root, cwd);
-            let mut inputs = Workspace::default();
-            project
-                .automatic_var_files(root)
-                .into_iter()
-                .chain(var_files.iter().cloned())
-                .for_each(|it| inputs.set_file(it));
-            outlook.remember(&impact, [&inputs, project.workspace(), base.project.workspace()]);
+        for mut impact in compared.impacts {
+            let name = relative(&impact.deployment.root, cwd);
+            outlook.remember(&impact, [project, &base.project]);
             let place = if name == "." { String::new() } else { format!("In `{name}`: ") };
             outlook.notes.extend(impact.notes.iter().map(|note| format!("{place}{note}")));
             findings.append(&mut impact.findings);
@@ -133,36 +155,27 @@ impl<'a> Outlook<'a> {
         // A module that several roots call gives each of them the same finding.
         findings.sort_by(|a, b| (&a.location, a.rule, &a.message).cmp(&(&b.location, b.rule, &b.message)));
         findings.dedup_by(|a, b| (&a.location, a.rule, &a.message) == (&b.location, b.rule, &b.message));
-        outlook.report.add(project.workspace(), findings);
-        for unused in roots.unused.iter().filter(|dir| !impact(dir).changes.is_empty()) {
-            let name = relative(unused, cwd);
-            outlook
-                .notes
-                .push(format!("`{name}` changed, but nothing calls it; give that folder to see it as a root."));
-        }
-        for name in roots.deleted.iter().map(|dir| relative(dir, cwd)) {
-            outlook
-                .notes
-                .push(format!("`{name}` was deleted. If it was applied, its objects stay, and nothing manages them."));
-        }
+        outlook.report.add(project, findings);
         outlook
     }
 
-    /// A location lies in a variable file, in the project, or in a file that was deleted.
-    fn remember(&mut self, impact: &Impact, workspaces: [&Workspace; 3]) {
+    /// A location lies in the project, or in a file that was deleted.
+    fn remember(&mut self, impact: &Impact, [project, base]: [&Project; 2]) {
         let causes =
             impact.changes.iter().flat_map(|change| change.chains.iter().flatten()).map(|cause| &cause.location);
         let related = impact.findings.iter().flat_map(|finding| &finding.related).map(|related| &related.location);
         let own = impact.changes.iter().map(|it| &it.location).chain(impact.findings.iter().map(|it| &it.location));
         for location in own.chain(related).chain(causes) {
-            let holder = workspaces.into_iter().find(|workspace| workspace.file(&location.path).is_some());
-            self.report.remember(holder.unwrap_or(workspaces[0]), location);
+            self.report.remember(project, location);
+            if !self.report.has_text(location) {
+                self.report.remember(base, location);
+            }
         }
     }
 
-    /// Such as "1 will be replaced, 2 may be updated". It counts blocks, not instances.
+    /// Such as "1 will be replaced, 2 may be updated". It counts instances, as a plan does.
     fn totals(&self) -> String {
-        let changes = || self.roots.iter().flat_map(|(_, changes)| changes);
+        let changes = || self.roots.iter().flat_map(|(_, changes)| changes).flat_map(|change| &change.instances);
         let kinds =
             [Action::Replace, Action::Destroy, Action::Update, Action::Create].map(|it| [(it, true), (it, false)]);
         let total = |(action, certain): (Action, bool)| {
@@ -171,6 +184,9 @@ impl<'a> Outlook<'a> {
         };
         let totals: Vec<_> = kinds.into_iter().flatten().filter_map(total).collect();
         match (totals.is_empty(), self.notes.is_empty()) {
+            (true, _) if self.report.findings().iter().any(|it| it.severity == Severity::Error) => {
+                "the plan fails".to_owned()
+            }
             (true, true) => "no changes".to_owned(),
             (true, false) => "no changes found, but see the notes".to_owned(),
             (false, _) => totals.join(", "),

@@ -27,14 +27,14 @@ fn hover(fixture: &str) -> String {
 }
 
 #[test]
-fn a_header_tells_the_order_the_chain_and_the_fallout() {
+fn a_header_tells_the_order_the_chain_and_what_else_is_replaced() {
     assert_eq!(
         hover(&CHAIN.replace("\"image\"", "\"im$0age\"")),
         "**`terraform_data.image`**\n\n\
          Replacement order: **create, then destroy**. It inherits `create_before_destroy` from what depends on it:\n\n\
          - `local.image`\n- `terraform_data.config`\n- `terraform_data.web`, which writes it\n\n\
          A replacement takes with it:\n\n\
-         - `terraform_data.config`, through `triggers_replace`"
+         - `terraform_data.config`: `triggers_replace` is known only after apply"
     );
 }
 
@@ -66,9 +66,9 @@ resource "terraform_data" "next" { triggers_replace = [terraform_data.triggered.
     assert_eq!(
         listed,
         [
-            "`terraform_data.next`, through `triggers_replace`",
-            "`terraform_data.triggered`, through `replace_triggered_by`; it has `prevent_destroy`",
-            "possibly `terraform_data.chosen`, through `triggers_replace`",
+            "`terraform_data.next`: `triggers_replace` is known only after apply",
+            "`terraform_data.triggered`: `replace_triggered_by` names `terraform_data.a`; it has `prevent_destroy`",
+            "possibly `terraform_data.chosen`: `triggers_replace` may change",
         ]
     );
 }

@@ -8,19 +8,8 @@ mod hazards;
 use std::path::Path;
 
 use crate::testing::{Project, ROOT};
-use crate::{Content, Files, Impact, Snapshot, Workspace, apply_edits};
-
-struct NoFiles;
-
-impl Files for NoFiles {
-    fn read(&self, _: &Path) -> Content {
-        Content::Absent
-    }
-
-    fn find(&self, _: &Path, _: &str) -> Option<Vec<String>> {
-        None
-    }
-}
+use crate::values::NoFiles;
+use crate::{Deployment, Impact, Snapshot, Workspace, apply_edits};
 
 struct Diff {
     before: Workspace,
@@ -42,8 +31,9 @@ impl Diff {
     }
 
     fn impact(&self) -> Impact {
-        let snapshot = |workspace| Snapshot { workspace, var_files: &[], workspace_name: None, files: &NoFiles };
-        snapshot(&self.after).impact_since(snapshot(&self.before), Path::new(ROOT))
+        let snapshot = |workspace| Snapshot { workspace, files: &NoFiles };
+        let deployment = Deployment::new(".".into(), ROOT.into()).into();
+        snapshot(&self.after).impact_since(snapshot(&self.before), Some(&deployment), &deployment)
     }
 
     /// Such as "a.b will be replaced".

@@ -1,26 +1,25 @@
 //! The value of a reference to one object: its arguments, and a stand-in for each attribute that the provider sets.
 
-use super::world::Object;
+use super::{Object, default_of, is_exact};
 use crate::eval::{Difference, Pending, Shape, Value, fingerprint};
 use crate::model::Kind;
 use crate::providers::{Member, Object as Schema, Type};
-use crate::values::{default_of, is_exact};
 
 /// Computed attributes that cloud providers tend to recompute in an update. The others are taken to stay.
 const REVISED: [&str; 7] = ["version", "revision", "qualified", "etag", "fingerprint", "modified", "_all"];
 
-pub(super) fn of(object: &Object<'_>) -> Value {
-    let renewal = object.renewal();
+pub(crate) fn of(object: &Object<'_>) -> Value {
+    let computed = object.computed_pending();
     match object.node.decl.facts().schema {
         Some(schema) if !object.config.is_unknown() => {
             with_mirror(object, fill(object, schema, &object.config, "", object.identity))
         }
         // The outputs of a module have nothing to do with its arguments.
-        _ if object.kind() == Kind::Call => stand_in(object.identity, renewal.min(Pending::Maybe), false),
+        _ if object.kind() == Kind::Call => stand_in(object.identity, computed.min(Pending::Maybe), false),
         _ => {
             let mut fields = object.config.fields().cloned().unwrap_or_default();
-            fields.entry("id".into()).or_insert_with(|| stand_in(fingerprint((object.identity, "id")), renewal, true));
-            Value::open(fields, stand_in(object.identity, renewal.min(Pending::Maybe), false))
+            fields.entry("id".into()).or_insert_with(|| stand_in(fingerprint((object.identity, "id")), computed, true));
+            Value::open(fields, stand_in(object.identity, computed.min(Pending::Maybe), false))
         }
     }
 }
@@ -66,15 +65,17 @@ fn unwritten(object: &Object<'_>, member: &Member, path: &str, identity: u64) ->
     let pending = match (member.computed, is_exact(facts)) {
         (false, true) if member.is_block && !matches!(member.ty, Type::Object(_)) => return Value::list(Vec::new()),
         (false, true) => return Value::Null,
-        (false, false) if member.is_block => object.renewal().min(Pending::Maybe),
+        (false, false) if member.is_block => object.computed_pending().min(Pending::Maybe),
         // Its default is the same for every object of the type.
         (false, false) => {
             return stand_in(fingerprint((&object.node.decl.address().type_name, path)), Pending::No, false);
         }
-        (true, true) => object.renewal(),
+        (true, true) => object.computed_pending(),
         // A provider can work out an optional attribute, such as a default, while it plans.
-        (true, false) if member.optional && !is_name && object.is_managed() => object.renewal().min(Pending::Maybe),
-        (true, false) => object.renewal(),
+        (true, false) if member.optional && !is_name && object.is_managed() => {
+            object.computed_pending().min(Pending::Maybe)
+        }
+        (true, false) => object.computed_pending(),
     };
     let is_revised = object.outcome.change != Difference::None
         && match facts.map(|facts| facts.provider()) {
@@ -119,13 +120,13 @@ fn with_mirror(object: &Object<'_>, value: Value) -> Value {
     let Ok(mut fields) = value.fields().cloned() else { return value };
     let given = fields.get(input).cloned().unwrap_or(Value::Null);
     let altered = object.outcome.altered.iter().find(|(path, _)| path == input).map_or(Pending::No, |it| it.1.into());
-    let pending = match object.renewal() {
+    let pending = match object.computed_pending() {
         Pending::Yes if given.is_null() => Pending::No,
         _ if given.is_null() => altered,
-        renewal if given.may_be_null() && given.pending() == Pending::No && !given.is_string() => {
-            renewal.min(Pending::Maybe).max(altered)
+        computed if given.may_be_null() && given.pending() == Pending::No && !given.is_string() => {
+            computed.min(Pending::Maybe).max(altered)
         }
-        renewal => renewal.max(altered),
+        computed => computed.max(altered),
     };
     let mirrored = if pending == Pending::No { given } else { stand_in(object.identity, pending, given.is_string()) };
     fields.insert(output.into(), mirrored);

@@ -1,19 +1,25 @@
 //! `lifecycle-ls.toml`, and the flags or editor settings that win over it.
 
+mod document;
+
 use std::collections::BTreeMap;
 use std::fmt;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lifecycle_engine::{Catalog, Dialect, Rule, Severity, Version};
-use serde::Deserialize;
+use lifecycle_engine::{Catalog, Dialect, Rule, Version};
+
 use toml::Spanned;
 
+pub(super) use self::document::Level;
+use self::document::{Document, Levels, Override, Word};
+pub(crate) use self::document::{FailOn, config_schema};
 use super::baseline::BASELINE_FILE;
+use super::folder::Tree;
 use super::paths::normalize;
 use super::patterns::Patterns;
-use super::source::{Source, Stamps};
+use super::source::Stamps;
 
 pub(crate) const CONFIG_FILE: &str = "lifecycle-ls.toml";
 
@@ -38,8 +44,21 @@ pub(crate) struct ConfigError {
 }
 
 impl ConfigError {
+    /// A parser's message can quote the file, so it is kept only for a file inside the project.
+    pub(super) fn faulty(tree: &Tree, path: &Path, line: usize, message: String) -> Self {
+        Self { path: path.to_owned(), line, message: shown(tree, path, message) }
+    }
+
     pub(super) fn unreadable(path: &Path, error: &std::io::Error) -> Self {
         Self { path: path.to_owned(), line: 1, message: format!("cannot read it: {error}") }
+    }
+}
+
+fn shown(tree: &Tree, path: &Path, message: String) -> String {
+    if tree.encloses(path) {
+        message
+    } else {
+        "it is faulty, and lies outside the project, so it is not quoted".to_owned()
     }
 }
 
@@ -50,77 +69,6 @@ impl fmt::Display for ConfigError {
 }
 
 impl std::error::Error for ConfigError {}
-
-/// The lowest severity that fails a run.
-#[derive(Clone, Copy, Default, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum FailOn {
-    Error,
-    #[default]
-    Warning,
-    Hint,
-    Never,
-}
-
-impl FailOn {
-    pub(crate) fn fails(self, severity: Severity) -> bool {
-        match self {
-            Self::Error => severity >= Severity::Error,
-            Self::Warning => severity >= Severity::Warning,
-            Self::Hint => true,
-            Self::Never => false,
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Level {
-    Off,
-    /// At the severity that the rule gives.
-    On,
-    Hint,
-    Warning,
-    Error,
-}
-
-impl Level {
-    pub(super) fn apply(self, own: Severity) -> Option<Severity> {
-        match self {
-            Self::Off => None,
-            Self::On => Some(own),
-            Self::Hint => Some(Severity::Hint),
-            Self::Warning => Some(Severity::Warning),
-            Self::Error => Some(Severity::Error),
-        }
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-struct Document {
-    dialect: Option<Dialect>,
-    tool_version: Option<Spanned<String>>,
-    fail_on: FailOn,
-    exclude: Vec<Spanned<String>>,
-    baseline: Option<PathBuf>,
-    schemas: Vec<Spanned<PathBuf>>,
-    rules: Levels,
-    overrides: Vec<Override>,
-    facts: BTreeMap<String, Vec<Spanned<BTreeMap<String, String>>>>,
-}
-
-type Levels = BTreeMap<Spanned<String>, Level>;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-struct Override {
-    paths: Vec<Spanned<String>>,
-    dialect: Option<Dialect>,
-    tool_version: Option<Spanned<String>>,
-    #[serde(default)]
-    rules: Levels,
-}
 
 /// A message and the bytes of the document that it is about.
 type Fault = Spanned<String>;
@@ -137,16 +85,21 @@ struct Layer {
 impl Layer {
     fn new(
         paths: Option<Patterns>,
-        dialect: Option<Dialect>,
+        dialect: Option<Word<Dialect>>,
         version: Option<Spanned<String>>,
         levels: Levels,
     ) -> Result<Self, Fault> {
         let version = version.map(|it| parse_version(it.get_ref()).map_err(|why| Fault::new(it.span(), why)));
         let levels = levels.into_iter().map(|(name, level)| match find_rule(name.get_ref()) {
-            Ok(rule) => Ok((rule.name(), level)),
+            Ok(rule) => Ok((rule.name(), level.0)),
             Err(why) => Err(Fault::new(name.span(), why)),
         });
-        Ok(Self { paths, dialect, version: version.transpose()?, levels: levels.collect::<Result<_, _>>()? })
+        Ok(Self {
+            paths,
+            dialect: dialect.map(|word| word.0),
+            version: version.transpose()?,
+            levels: levels.collect::<Result<_, _>>()?,
+        })
     }
 }
 
@@ -162,30 +115,30 @@ pub(super) struct Config {
 
 impl Config {
     /// A missing file gives the defaults.
-    pub(super) fn read(source: &dyn Source, root: &Path, stamps: &mut Stamps) -> Result<Self, ConfigError> {
-        let path = root.join(CONFIG_FILE);
-        let text = match stamps.text(source, &path) {
+    pub(super) fn read(tree: &Tree, stamps: &mut Stamps) -> Result<Self, ConfigError> {
+        let path = tree.root.join(CONFIG_FILE);
+        let text = match stamps.text(&*tree.source, &path) {
             Ok(text) => text,
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
             Err(error) => return Err(ConfigError::unreadable(&path, &error)),
         };
-        Self::parse(&text, source, root, stamps).map_err(|fault| ConfigError {
-            path,
-            line: 1 + text.bytes().take(fault.span().start).filter(|&byte| byte == b'\n').count(),
-            message: fault.into_inner(),
+        Self::parse(&text, tree, stamps).map_err(|fault| {
+            let line = 1 + text.bytes().take(fault.span().start).filter(|&byte| byte == b'\n').count();
+            ConfigError::faulty(tree, &path, line, fault.into_inner())
         })
     }
 
-    fn parse(text: &str, source: &dyn Source, root: &Path, stamps: &mut Stamps) -> Result<Self, Fault> {
+    fn parse(text: &str, tree: &Tree, stamps: &mut Stamps) -> Result<Self, Fault> {
+        let root = &tree.root;
         let document: Document = toml::from_str(text)
             .map_err(|error| Fault::new(error.span().unwrap_or_default(), with_suggestion(error.message())))?;
-        let catalog = catalog(&document, source, root, stamps)?;
+        let catalog = catalog(&document, tree, stamps)?;
         let mut layers = vec![Layer::new(None, document.dialect, document.tool_version, document.rules)?];
         for Override { paths, dialect, tool_version, rules } in document.overrides {
             layers.push(Layer::new(Some(Patterns::new(root, &paths)?), dialect, tool_version, rules)?);
         }
         Ok(Self {
-            fail_on: document.fail_on,
+            fail_on: document.fail_on.0,
             excludes: Patterns::new(root, &document.exclude)?,
             baseline: normalize(&root.join(document.baseline.unwrap_or_else(|| BASELINE_FILE.into()))),
             catalog: Arc::new(catalog),
@@ -224,11 +177,12 @@ impl Config {
 }
 
 /// The built-in provider facts with the user's on top.
-fn catalog(document: &Document, source: &dyn Source, root: &Path, stamps: &mut Stamps) -> Result<Catalog, Fault> {
+fn catalog(document: &Document, tree: &Tree, stamps: &mut Stamps) -> Result<Catalog, Fault> {
     let mut catalog = Catalog::default();
     for schema in &document.schemas {
-        let text = stamps.text(source, &normalize(&root.join(schema.get_ref()))).map_err(|error| error.to_string());
-        text.and_then(|json| catalog.add_schemas(&json)).map_err(|why| {
+        let path = normalize(&tree.root.join(schema.get_ref()));
+        let text = stamps.text(&*tree.source, &path).map_err(|error| error.to_string());
+        text.and_then(|json| catalog.add_schemas(&json).map_err(|why| shown(tree, &path, why))).map_err(|why| {
             Fault::new(schema.span(), format!("cannot use the schemas in `{}`: {why}", schema.get_ref().display()))
         })?;
     }

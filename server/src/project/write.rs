@@ -1,32 +1,48 @@
 //! Writes a file so that, whatever happens, it is whole and old or whole and new.
 
-use std::fs::{self, Metadata, OpenOptions};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, NamedTempFile};
 
-use crate::project::paths::folder_of;
+use super::paths::folder_of;
+use super::{Change, Project};
 
-/// Replaces the text of a file that is no symlink, unless it is no longer `old`.
-pub(super) fn replace(path: &Path, old: &str, new: &str) -> io::Result<()> {
-    let staged = stage(path, new, Some(&writable(path)?))?;
-    // Compared last, so that the time in which an edit could be lost is as short as it can be.
-    if fs::read(path)? != old.as_bytes() {
-        return Err(io::Error::other("it has changed since it was read"));
+impl Project {
+    /// Writes a fixed file, unless it is no longer as it was read. That error is of the kind `Interrupted`.
+    pub(crate) fn write_change(&self, Change { path, old, new }: &Change) -> io::Result<()> {
+        let (path, _lock) = self.claim(path)?;
+        let staged = stage(&path, new, Some(&writable(&path)?))?;
+        // Compared last, so that the time in which an editor's save could be lost is as short as it can be.
+        if fs::read(&path)? != old.as_bytes() {
+            return Err(io::Error::new(ErrorKind::Interrupted, "it has changed since it was read"));
+        }
+        staged.persist(path).map(drop).map_err(|failed| failed.error)
     }
-    staged.persist(path).map(drop).map_err(|failed| failed.error)
-}
 
-/// Creates or replaces a file, through a symlink if it is one.
-pub(super) fn save(path: &Path, text: &str) -> io::Result<()> {
-    let (path, existing) = match dunce::canonicalize(path) {
-        Ok(real) => writable(&real).map(|metadata| (real, Some(metadata)))?,
-        Err(error) if error.kind() == ErrorKind::NotFound => (path.to_owned(), None),
-        Err(error) => return Err(error),
-    };
-    fs::create_dir_all(folder_of(&path))?;
-    stage(&path, text, existing.as_ref())?.persist(&path).map(drop).map_err(|failed| failed.error)
+    /// Creates or replaces a file. No other run writes it between the call of `text` and the write.
+    pub(crate) fn update_file(&self, path: &Path, text: impl FnOnce() -> anyhow::Result<String>) -> anyhow::Result<()> {
+        let (path, _lock) = self.claim(path)?;
+        let existing = path.exists().then(|| writable(&path)).transpose()?;
+        Ok(stage(&path, &text()?, existing.as_ref())?.persist(&path).map(drop).map_err(|failed| failed.error)?)
+    }
+
+    /// Where a path leads, and a lock that keeps other runs from writing in that folder.
+    fn claim(&self, path: &Path) -> io::Result<(PathBuf, File)> {
+        if !self.encloses(path) {
+            return Err(io::Error::other("it lies outside the project"));
+        }
+        let path = self.tree.resolve(path);
+        fs::create_dir_all(folder_of(&path))?;
+        // Windows cannot lock a folder.
+        let lock = if cfg!(windows) {
+            File::create(std::env::temp_dir().join("lifecycle-ls.lock"))
+        } else {
+            File::open(folder_of(&path))
+        }?;
+        lock.lock().map(|()| (path, lock))
+    }
 }
 
 /// A rename ignores the file's own permissions, so they are checked here.
@@ -61,6 +77,11 @@ fn stage(path: &Path, text: &str, like: Option<&Metadata>) -> io::Result<NamedTe
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn replace(path: &Path, old: &str, new: &str) -> io::Result<()> {
+        let project = Project::open(folder_of(path), Default::default()).unwrap();
+        project.write_change(&Change { path: path.to_owned(), old: old.into(), new: new.into() })
+    }
 
     #[test]
     fn a_file_that_changed_since_it_was_read_is_left_alone() {

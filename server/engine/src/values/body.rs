@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use smol_str::{SmolStr, format_smolstr};
 
-use super::{Binding, Context, World};
+use super::evaluation::{Binding, Context};
+use super::{Evaluation, TraceId};
 use crate::eval::{self, Fields, SequenceKind, Value};
 use crate::graph::Node;
-use crate::planner::trace::TraceId;
 use crate::providers::{Member, Object as Schema, Type};
 use crate::syntax::{Attr, Block, Item};
 
@@ -15,7 +15,7 @@ use crate::syntax::{Attr, Block, Item};
 const PROVIDER_DEFAULTS: [&str; 3] = ["project", "region", "zone"];
 
 struct Body<'r, 'a> {
-    world: &'r mut World<'a>,
+    values: &'r mut Evaluation<'a>,
     node: Node<'a>,
     written: Vec<(SmolStr, TraceId)>,
 }
@@ -28,9 +28,9 @@ struct Blocks {
     extents: Vec<Value>,
 }
 
-impl<'a> World<'a> {
+impl<'a> Evaluation<'a> {
     pub(super) fn body(&mut self, context: &Context, node: Node<'a>) -> (Value, Vec<(SmolStr, TraceId)>) {
-        let (mut body, schema) = (Body { world: self, node, written: Vec::new() }, node.decl.facts().schema);
+        let (mut body, schema) = (Body { values: self, node, written: Vec::new() }, node.decl.facts().schema);
         let mut fields = body.fields(context, &mut node.decl.arguments(), "", schema);
         for name in PROVIDER_DEFAULTS {
             if let Some(member) = schema.and_then(|schema| schema.get(name)).filter(|member| member.is_settable())
@@ -79,30 +79,37 @@ impl<'a> Body<'_, 'a> {
         path: SmolStr,
         member: Option<&Member>,
     ) -> Value {
-        let mut trace = self.world.trace(context, node, attr);
+        let mut trace = self.values.trace(context, node, attr);
         if let Some(member) = member {
+            trace.is_secret |= member.sensitive;
             // JSON may give one block in place of a list of them.
             let is_bare =
                 member.is_block && matches!(member.ty, Type::List(_) | Type::Set(_)) && trace.value.fields().is_ok();
             let value = if is_bare { Value::tuple(vec![trace.value]) } else { trace.value };
-            self.world.steps_left = self.world.steps_left.saturating_sub(value.size() / 16);
-            trace.value = match self.world.steps_left {
+            self.values.steps_left = self.values.steps_left.saturating_sub(value.size() / 16);
+            trace.value = match self.values.steps_left {
                 0 => value,
                 _ => value.convert(&value_type(&member.ty)).unwrap_or(value),
             };
         }
         let value = trace.value.clone();
-        self.written.push((path, self.world.keep(trace)));
+        self.written.push((path, self.values.keep(trace)));
         value
     }
 
     fn provider_default(&mut self, context: &Context, member: &Member) -> Option<Value> {
         let provider = self.node.instance.provider(&self.node.decl.provider())?;
         let attr = provider.decl.attr(&member.name)?;
-        let mut frames =
-            std::iter::successors(Some(context.frame), |&at| Some(self.world.frames[at].caller.as_ref()?.frame));
-        let frame = frames.find(|&at| self.world.frames[at].instance.id == provider.instance.id)?;
-        Some(self.argument(&Context { frame, bindings: Vec::new() }, provider, attr, member.name.clone(), Some(member)))
+        let mut modules =
+            std::iter::successors(Some(context.module), |&at| Some(self.values.modules[at].caller.as_ref()?.module));
+        let module = modules.find(|&at| self.values.modules[at].instance.id == provider.instance.id)?;
+        Some(self.argument(
+            &Context { module, bindings: Vec::new() },
+            provider,
+            attr,
+            member.name.clone(),
+            Some(member),
+        ))
     }
 
     fn add_blocks(
@@ -119,11 +126,11 @@ impl<'a> Body<'_, 'a> {
             return into.contents.push(Value::object(self.fields(context, &mut content.items(), &prefix, schema)));
         };
         let over = self.argument(context, self.node, for_each, path.clone(), None);
-        let collection = self.world.traces.len() - 1;
+        let collection = self.values.traces.len() - 1;
         // Nested `dynamic` blocks multiply, so each block is paid for.
         let cost = over.elements().count() * 200;
-        let known = over.entries().ok().filter(|_| !over.has_unknown_keys() && cost <= self.world.steps_left);
-        self.world.steps_left = self.world.steps_left.saturating_sub(cost);
+        let known = over.entries().ok().filter(|_| !over.has_unknown_keys() && cost <= self.values.steps_left);
+        self.values.steps_left = self.values.steps_left.saturating_sub(cost);
         into.extents.extend(known.is_none().then(|| over.extent()));
         for (key, value) in known.unwrap_or_else(|| vec![over.typical_entry(context.bindings.len())]) {
             let mut context = context.clone();

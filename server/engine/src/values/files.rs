@@ -6,19 +6,50 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::World;
 use super::reader::Reader;
+use super::{Evaluation, Object, Read, Source, Trace};
 use crate::eval::{self, Error, Lookup, Pending, Scope, SequenceKind, Shape, Value, encode_bytes, fingerprint};
-use crate::planner::trace::{Read, Source};
-use crate::planner::{Content, Files};
 use crate::syntax::expr::Expr;
 use crate::syntax::parse_template;
 
 /// How deep `templatefile` is followed into itself.
 const MAX_TEMPLATE_DEPTH: usize = 4;
 
-#[derive(Default)]
-pub(super) struct Cache {
+/// The arguments through which data sources read a file, or all the files of a folder.
+const FILE_ARGUMENTS: [&str; 2] = ["filename", "source_file"];
+const FOLDER_ARGUMENT: &str = "source_dir";
+
+/// The files that `file()` and its kin read. Both versions of a project go by the same absolute paths.
+pub trait Files {
+    fn read(&self, path: &Path) -> Content;
+
+    /// The files under `dir` that match a `fileset` pattern, relative to it and with `/`, if they can be listed.
+    fn find(&self, dir: &Path, pattern: &str) -> Option<Vec<String>>;
+}
+
+/// What is at a path.
+pub enum Content {
+    Bytes(Vec<u8>),
+    Absent,
+    /// It cannot or may not be read, and is taken to be the same in both versions.
+    Withheld,
+}
+
+/// For questions that the configuration alone must answer.
+pub(crate) struct NoFiles;
+
+impl Files for NoFiles {
+    fn read(&self, _: &Path) -> Content {
+        Content::Withheld
+    }
+
+    fn find(&self, _: &Path, _: &str) -> Option<Vec<String>> {
+        None
+    }
+}
+
+pub(super) struct Cache<'a> {
+    source: &'a dyn Files,
     /// By function and path. Nothing for a file that is absent.
     results: FxHashMap<(SmolStr, PathBuf), Option<Value>>,
     listings: FxHashMap<(PathBuf, SmolStr), Option<Rc<[String]>>>,
@@ -26,26 +57,34 @@ pub(super) struct Cache {
     depth: usize,
 }
 
-pub(super) fn with_slashes(path: &Path) -> String {
+impl<'a> Cache<'a> {
+    pub fn new(source: &'a dyn Files) -> Self {
+        Self {
+            source,
+            results: FxHashMap::default(),
+            listings: FxHashMap::default(),
+            templates: FxHashMap::default(),
+            depth: 0,
+        }
+    }
+}
+
+pub(crate) fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace('\\', "/")
 }
 
 /// The way from the folder `base` to `path`, as `path.module` gives it.
-pub(super) fn relative(path: &Path, base: &Path) -> String {
+pub(crate) fn relative(path: &Path, base: &Path) -> String {
     let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
     let up = base.components().skip(shared).map(|_| Component::ParentDir);
     let way: PathBuf = up.chain(path.components().skip(shared)).collect();
     if way.as_os_str().is_empty() { ".".into() } else { with_slashes(&way) }
 }
 
-fn withheld(function: &str, path: &Path) -> Value {
-    Value::opaque((function, path))
-}
-
 fn result_of(files: &dyn Files, function: &str, path: &Path) -> Option<Value> {
     match if path.has_root() { files.read(path) } else { Content::Withheld } {
         Content::Absent => None,
-        Content::Withheld => Some(withheld(function, path)),
+        Content::Withheld => Some(Value::opaque((function, path))),
         Content::Bytes(bytes) => match &function["file".len()..] {
             "" => Some(std::str::from_utf8(&bytes).map_or_else(|_| Value::opaque(&bytes), Value::string)),
             "exists" => Some(Value::Bool(true)),
@@ -55,11 +94,37 @@ fn result_of(files: &dyn Files, function: &str, path: &Path) -> Option<Value> {
     }
 }
 
-impl World<'_> {
+impl<'a> Evaluation<'a> {
+    /// A digest of each file that a data source reads.
+    pub(super) fn files_behind(&mut self, object: &mut Object<'a>) -> Vec<u64> {
+        let mut digests = Vec::new();
+        for name in FILE_ARGUMENTS.into_iter().chain([FOLDER_ARGUMENT]) {
+            let Ok(Value::String(path)) = object.config.get(&Value::string(name)) else { continue };
+            let value = match name {
+                _ if path.is_empty() => continue,
+                FOLDER_ARGUMENT => self.digest_files(&path, "**"),
+                _ => self.read_file("filesha1", &path).unwrap_or(Value::Null),
+            };
+            digests.push(value.fingerprint());
+            let is_public =
+                value.as_str().is_some() || object.written.iter().all(|&(_, trace)| !self.traces[trace].is_secret);
+            let read = Read {
+                span: None,
+                name: 0,
+                source: Source::File(is_public.then_some(path)),
+                path: Vec::new(),
+                value: value.clone(),
+            };
+            let trace = self.keep(Trace { reads: vec![read], ..Trace::plain(object.node, value) });
+            object.written.push((name.into(), trace));
+        }
+        digests
+    }
+
     /// Relative paths start at the root module, where the real tools run.
     fn absolute(&self, path: &str) -> PathBuf {
         let mut absolute = PathBuf::new();
-        for component in self.frames[0].instance.module.dir.join(path).components() {
+        for component in self.modules[0].instance.module.dir.join(path).components() {
             match component {
                 Component::ParentDir => drop(absolute.pop()),
                 other => absolute.push(other),
@@ -69,15 +134,11 @@ impl World<'_> {
     }
 
     /// The result of `file`, or of one of the functions whose name starts with it.
-    pub(super) fn read_file(&mut self, function: &str, path: &str) -> Option<Value> {
+    pub(crate) fn read_file(&mut self, function: &str, path: &str) -> Option<Value> {
         // The real tools expand `~`, and the home folder is never read.
         let absolute = if path.starts_with('~') { PathBuf::from(path) } else { self.absolute(path) };
-        let read = |(_, absolute): &(SmolStr, PathBuf)| result_of(self.snapshot.files, function, absolute);
-        let result = self.files.results.entry((function.into(), absolute.clone())).or_insert_with_key(read).clone();
-        if result == Some(withheld(function, &absolute)) {
-            self.notes.insert(format!("`{path}` is outside the project or cannot be read, so it was not compared."));
-        }
-        result
+        let read = |(_, absolute): &(SmolStr, PathBuf)| result_of(self.files.source, function, absolute);
+        self.files.results.entry((function.into(), absolute)).or_insert_with_key(read).clone()
     }
 
     /// Whether any file or folder that was read so far is different in `files`.
@@ -88,12 +149,12 @@ impl World<'_> {
     }
 
     fn find_files(&mut self, dir: &str, pattern: &str) -> Option<Rc<[String]>> {
-        let (files, key) = (self.snapshot.files, (self.absolute(dir), pattern.into()));
+        let (files, key) = (self.files.source, (self.absolute(dir), pattern.into()));
         self.files.listings.entry(key).or_insert_with_key(|(dir, _)| files.find(dir, pattern).map(Rc::from)).clone()
     }
 
     /// Changes when any of the files does.
-    pub(super) fn digest_files(&mut self, dir: &str, pattern: &str) -> Value {
+    pub(crate) fn digest_files(&mut self, dir: &str, pattern: &str) -> Value {
         let names = self.find_files(dir, pattern).unwrap_or_default();
         self.steps_left = self.steps_left.saturating_sub(names.len() * 10);
         let digest = |name: &String| self.read_file("filesha1", &format!("{dir}/{name}")).map(|it| it.fingerprint());
@@ -102,12 +163,12 @@ impl World<'_> {
 }
 
 impl Reader<'_, '_> {
-    pub(super) fn file_function(&mut self, name: &str, arguments: &[Value]) -> Option<Result<Value, Error>> {
+    pub(crate) fn file_function(&mut self, name: &str, arguments: &[Value]) -> Option<Result<Value, Error>> {
         Some(match (name, arguments) {
-            ("abspath", [Value::String(path)]) => Ok(Value::string(with_slashes(&self.world.absolute(path)))),
+            ("abspath", [Value::String(path)]) => Ok(Value::string(with_slashes(&self.values.absolute(path)))),
             ("pathexpand", [path @ Value::String(text)]) if !text.starts_with('~') => Ok(path.clone()),
             ("fileset", [Value::String(dir), Value::String(pattern)]) => {
-                let names = self.world.find_files(dir, pattern)?;
+                let names = self.values.find_files(dir, pattern)?;
                 let set = Value::sequence(SequenceKind::Set, names.iter().map(Value::string).collect());
                 Ok(self.noted(name, &format!("{dir}/{pattern}"), set))
             }
@@ -122,7 +183,11 @@ impl Reader<'_, '_> {
     }
 
     fn noted(&mut self, function: &str, path: &str, value: Value) -> Value {
-        let (name, source) = (fingerprint((function, path)), Source::File(path.trim_start_matches("./").into()));
+        // A path that leads to a file of the project is no secret, whatever it was made from.
+        let is_public = !self.is_secret || (function != "fileset" && value.as_str().is_some());
+        let (name, source) =
+            (fingerprint((function, path)), Source::File(is_public.then(|| path.trim_start_matches("./").into())));
+        self.is_secret |= function != "fileset";
         if self.reads.last().is_none_or(|last| last.name != name) {
             self.reads.push(Read { span: None, name, source, path: Vec::new(), value: value.clone() });
         }
@@ -134,7 +199,12 @@ impl Reader<'_, '_> {
             None => {
                 let path = path.to_text()?;
                 let absent = (function == "fileexists").then_some(Value::Bool(false));
-                let found = self.world.read_file(function, &path).or(absent);
+                let found = self.values.read_file(function, &path).or(absent);
+                if found.as_ref().is_some_and(Value::is_unknown) && !self.is_secret {
+                    self.values
+                        .notes
+                        .insert(format!("`{path}` is outside the project or cannot be read, so it was not compared."));
+                }
                 self.noted(function, &path, found.clone().unwrap_or(Value::Null));
                 return found.ok_or(Error::Invalid);
             }
@@ -149,19 +219,19 @@ impl Reader<'_, '_> {
         let pattern: String = pieces.iter().map(|piece| piece.as_str().unwrap_or("*")).collect();
         let start = pieces[0].as_str().unwrap_or_default();
         let (dir, rest) = start.rfind('/').map_or((".", &pattern[..]), |at| (&pattern[..at], &pattern[at + 1..]));
-        let digest = self.world.digest_files(dir, rest);
+        let digest = self.values.digest_files(dir, rest);
         Ok(Value::derived(function, [path, &self.noted(function, &pattern, digest)]))
     }
 
     fn render(&mut self, text: &Value, variables: &Value) -> Result<Value, Error> {
         let by_inputs = || Value::derived("template", [text, variables]);
-        let is_decided = variables.pending() != Pending::Yes && self.world.files.depth < MAX_TEMPLATE_DEPTH;
+        let is_decided = variables.pending() != Pending::Yes && self.values.files.depth < MAX_TEMPLATE_DEPTH;
         let Some(source) = text.as_str().filter(|_| is_decided) else { return Ok(by_inputs()) };
         let parse = || Rc::new(parse_template(source));
-        let template = self.world.files.templates.entry(text.fingerprint()).or_insert_with(parse).clone();
-        self.world.files.depth += 1;
+        let template = self.values.files.templates.entry(text.fingerprint()).or_insert_with(parse).clone();
+        self.values.files.depth += 1;
         let rendered = eval::evaluate(&template, &mut Template { reader: self, variables });
-        self.world.files.depth -= 1;
+        self.values.files.depth -= 1;
         Ok(rendered.map_or_else(|_| by_inputs(), |text| text.unless(variables.pending())))
     }
 }

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Binding, Context, World};
+use super::evaluation::{Binding, Context};
+use super::secrets::is_declared_sensitive;
+use super::{Evaluation, Read, Source, Trace};
 use crate::eval::{self, Difference, Error, Fields, Lookup, Pending, Scope, Value, fingerprint};
 use crate::graph::Node;
 use crate::model::{Address, Key, Kind, Repetition};
-use crate::planner::trace::{Read, Source, Trace};
 use crate::syntax::expr::{Expr, ExprKind};
 use crate::syntax::{Attr, Span, spelling};
 
@@ -14,20 +15,25 @@ use crate::syntax::{Attr, Span, spelling};
 const MAX_READS: usize = 4096;
 
 pub(super) struct Reader<'r, 'a> {
-    pub world: &'r mut World<'a>,
+    pub values: &'r mut Evaluation<'a>,
     context: &'r Context,
     pub reads: Vec<Read>,
     seen: FxHashSet<(Span, u64)>,
     sensitive: Difference,
+    pub is_secret: bool,
 }
 
 /// A source, its value, and how many steps it took to name it.
 type Found = (Source, Value, usize);
 
-impl<'a> World<'a> {
+impl<'a> Evaluation<'a> {
+    pub(super) fn reader<'r>(&'r mut self, context: &'r Context) -> Reader<'r, 'a> {
+        let (reads, seen) = Default::default();
+        Reader { values: self, context, reads, seen, sensitive: Difference::None, is_secret: false }
+    }
+
     pub(super) fn trace(&mut self, context: &Context, node: Node<'a>, attr: Attr<'a>) -> Trace<'a> {
-        let mut reader =
-            Reader { world: self, context, reads: Vec::new(), seen: FxHashSet::default(), sensitive: Difference::None };
+        let mut reader = self.reader(context);
         let value = eval::evaluate(attr.expr(), &mut reader).unwrap_or_else(|_| reader.by_spelling(attr));
         let sensitive = match &attr.expr().unwrapped().kind {
             _ if is_declared_sensitive(node) => Difference::Certain,
@@ -37,13 +43,15 @@ impl<'a> World<'a> {
             _ => reader.sensitive.min(Difference::Possible),
         };
         reader.reads.shrink_to_fit();
-        Trace { value, node, attr: Some(attr), reads: reader.reads, sensitive }
+        Trace {
+            value,
+            node,
+            attr: Some(attr),
+            reads: reader.reads,
+            sensitive,
+            is_secret: reader.is_secret || sensitive != Difference::None,
+        }
     }
-}
-
-pub(super) fn is_declared_sensitive(node: Node<'_>) -> bool {
-    matches!(node.decl.kind(), Kind::Variable | Kind::Output)
-        && node.decl.attr("sensitive").is_some_and(|attr| eval::constant_bool(attr.expr()) == Ok(true))
 }
 
 /// Whether the whole result is sensitive if anything in it is.
@@ -73,6 +81,7 @@ impl<'a> Reader<'_, 'a> {
 
     fn bound(&mut self, binding: &Binding, lookup: &Lookup) -> (Value, usize) {
         let (key, value) = (binding.key.clone(), binding.value.clone());
+        self.is_secret |= self.values.traces[binding.collection].is_secret;
         if lookup.name(0) == Some("value") {
             let path = [std::slice::from_ref(&key), &lookup.steps[1..]].concat();
             let read = value.get_path(&lookup.steps[1..]).unwrap_or(Value::Null);
@@ -90,6 +99,7 @@ impl<'a> Reader<'_, 'a> {
             return;
         }
         self.sensitive = self.sensitive.max(self.marks_of(&source, &path));
+        self.is_secret |= self.values.is_secret(&source, &path);
         let name =
             lookup.steps.iter().fold(fingerprint(lookup.root), |name, step| fingerprint((name, step.fingerprint())));
         if self.reads.len() < MAX_READS && self.seen.insert((lookup.span, name)) {
@@ -101,58 +111,59 @@ impl<'a> Reader<'_, 'a> {
         let trace = match source {
             Source::Trace(trace) => Some(*trace),
             Source::Object(object) => {
-                let (written, name) = (&self.world.objects[*object].written, path.first().and_then(Value::as_str));
+                let (written, name) = (&self.values.objects[*object].written, path.first().and_then(Value::as_str));
                 written.iter().find(|(path, _)| Some(path.as_str()) == name).map(|&(_, trace)| trace)
             }
             Source::File(_) => None,
         };
-        trace.map_or(Difference::None, |trace| self.world.traces[trace].sensitive)
+        trace.map_or(Difference::None, |trace| self.values.traces[trace].sensitive)
     }
 
     fn path(&self, name: Option<&str>) -> Value {
-        let root = &self.world.frames[0].instance.module.dir;
+        let root = &self.values.modules[0].instance.module.dir;
         match name {
             Some("root") => Value::string("."),
-            Some("module") => {
-                Value::string(super::files::relative(&self.world.frames[self.context.frame].instance.module.dir, root))
-            }
+            Some("module") => Value::string(super::files::relative(
+                &self.values.modules[self.context.module].instance.module.dir,
+                root,
+            )),
             _ => Value::string(super::files::with_slashes(root)),
         }
     }
 
     fn declared(&mut self, node: Node<'a>, steps: &[Value], used: usize) -> Option<Found> {
-        let frame = self.context.frame;
+        let module = self.context.module;
         if !matches!(node.decl.kind(), Kind::Variable | Kind::Local)
             && let Some(found) = self.member(node, steps, used)?
         {
             return Some(found);
         }
-        let trace = self.world.need_value(frame, node)?;
-        Some((Source::Trace(trace), self.world.traces[trace].value.clone(), used))
+        let trace = self.values.need_value(module, node)?;
+        Some((Source::Trace(trace), self.values.traces[trace].value.clone(), used))
     }
 
     /// One object or one output, which spares building the value of the whole block, and waiting for all of it.
     /// The outer `None` is for a value that is not there yet.
     fn member(&mut self, node: Node<'a>, steps: &[Value], used: usize) -> Option<Option<Found>> {
-        let group = self.world.need_group(self.context.frame, node)?;
+        let group = self.values.need_instances(self.context.module, node)?;
         let (key, used) = match (node.decl.repetition(), steps.get(used)) {
             (Repetition::Single, _) => (Some(Key::None), used),
             (Repetition::Count(_), Some(key)) => (key.to_index().ok().map(|index| Key::Index(index as u32)), used + 1),
-            (Repetition::ForEach(_), Some(key)) => (key.to_text().ok().map(Key::Name), used + 1),
+            (Repetition::ForEach(_), Some(key)) => (key.to_text().ok().map(|text| Key::Name(text.into())), used + 1),
             _ => (None, used),
         };
         let Some(&member) = key.and_then(|key| group.members.get(&key)).filter(|_| group.extent.is_none()) else {
             return Some(None);
         };
-        let Some(callee) = node.callee().filter(|_| group.has_frames) else {
-            return Some(Some((Source::Object(member), self.world.objects[member].value().clone(), used)));
+        let Some(callee) = node.callee().filter(|_| group.has_modules) else {
+            return Some(Some((Source::Object(member), self.values.objects[member].value().clone(), used)));
         };
         let name = steps.get(used).and_then(Value::as_str);
         let Some(output) = name.and_then(|name| callee.find(&Address::untyped(Kind::Output, name))) else {
             return Some(None);
         };
-        let trace = self.world.need_value(member, output)?;
-        Some(Some((Source::Trace(trace), self.world.traces[trace].value.clone(), used + 1)))
+        let trace = self.values.need_value(member, output)?;
+        Some(Some((Source::Trace(trace), self.values.traces[trace].value.clone(), used + 1)))
     }
 }
 
@@ -172,12 +183,19 @@ impl Scope for Reader<'_, '_> {
         if lookup.root == "path" {
             return Ok((self.path(lookup.name(0)), 1));
         }
+        let instance = self.values.modules[context.module].instance;
         if let ("terraform" | "tofu", Some("workspace")) = (lookup.root, lookup.name(0)) {
-            let unknown = || Value::unknown_string(fingerprint("workspace"), Pending::No);
-            return Ok((self.world.snapshot.workspace_name.map_or_else(unknown, Value::string), 1));
+            let is_given = self.values.known.is_none_or(|(values, given)| values.may_read_input(None, given));
+            let name = instance.graph.deployment.workspace.as_ref().filter(|_| is_given);
+            return Ok((
+                name.map_or_else(|| Value::unknown_string(fingerprint("workspace"), Pending::No), Value::string),
+                1,
+            ));
         }
-        let instance = self.world.frames[context.frame].instance;
         let declared = address_of(lookup).and_then(|(address, used)| Some((instance.find(&address)?, used)));
+        if let Some(answer) = self.values.known.and_then(|(values, given)| values.shortcut(declared, lookup, given)) {
+            return Ok(answer);
+        }
         let Some((source, value, used)) = declared.and_then(|(node, used)| self.declared(node, lookup.steps, used))
         else {
             return Ok((Value::opaque(lookup.root), 0));
@@ -189,12 +207,12 @@ impl Scope for Reader<'_, '_> {
 
     fn call(&mut self, name: &str, arguments: &[Value]) -> Option<Result<Value, Error>> {
         if name == "sensitive" {
-            self.sensitive = Difference::Certain;
+            (self.sensitive, self.is_secret) = (Difference::Certain, true);
         }
         self.file_function(name, arguments)
     }
 
     fn steps_left(&mut self) -> Option<&mut usize> {
-        Some(&mut self.world.steps_left)
+        Some(&mut self.values.steps_left)
     }
 }
