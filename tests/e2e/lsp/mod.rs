@@ -3,7 +3,7 @@
 mod actions;
 mod connection;
 mod diagnostics;
-mod editor;
+pub(crate) mod editor;
 mod endurance;
 mod features;
 mod impact;
