@@ -47,10 +47,12 @@ enum Command {
 
 fn main() -> Result<()> {
     let Arguments { data, command } = Arguments::parse();
-    let path = |provider: &str| data.join(format!("{provider}.bin"));
+    let path = |release: &str| data.join(format!("{release}.bin"));
     match command {
         Command::Refresh { provider, version, no_probe } => {
-            refresh(&path(&provider), &Release::install(&provider, version.as_deref())?, !no_probe)
+            let release = Release::install(&provider, version.as_deref())?;
+            let major = release.version.split('.').next().unwrap_or_default();
+            refresh(&path(&format!("{provider}-{major}")), &release, !no_probe)
         }
         Command::Print { provider } => {
             let text = facts::print(&Provider::read(&path(&provider))?);

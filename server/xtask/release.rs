@@ -16,7 +16,7 @@ const BUILT_IN: &str = "terraform";
 
 pub struct Release {
     name: String,
-    version: String,
+    pub version: String,
     schema_json: String,
     folder: TempDir,
 }

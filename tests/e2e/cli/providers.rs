@@ -71,3 +71,30 @@ fn an_argument_that_another_release_may_have_is_no_error() {
         .write("app/versions.tf", "terraform {\n  required_providers {\n    aws = { version = \"~> 3.0\" }\n  }\n}\n");
     errors().exits(0);
 }
+
+fn requiring(source: &str, version: &str) -> String {
+    format!(
+        "terraform {{\n  required_providers {{\n    aws = {{ source = \"{source}\", version = \"{version}\" }}\n  }}\n}}\n"
+    )
+}
+
+#[test]
+fn a_mirror_or_a_fork_keeps_the_facts_of_its_major_version() {
+    let group = r#"resource "aws_lb_target_group" "api" {
+  name = "api"
+  port = var.port
+  lifecycle { create_before_destroy = true }
+}
+variable "port" {}
+"#;
+    for (source, version, severity) in [
+        ("registry.example.com/platform/aws", ">= 1", "warning"),
+        ("Acme/AWS", "~> 6.0", "warning"),
+        ("acme/aws", "~> 99.0", "hint"),
+        ("hashicorp/aws", "< 2", "hint"),
+        ("acme/aws-patched", "~> 6.0", "hint"),
+    ] {
+        let project = Sandbox::new(&[("main.tf", group), ("versions.tf", &requiring(source, version))]);
+        assert_eq!(project.findings(""), [format!("main.tf:2 {severity} cbd-name-collision")], "{source} {version}");
+    }
+}

@@ -1,16 +1,17 @@
-//! The versions that a module asks for, and how well the built-in provider facts fit them.
+//! The versions that a module asks for, and the provider facts that go with them.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
+use smol_str::{SmolStr, StrExt};
 
 use super::address::Kind;
 use super::decl::Decl;
 use super::module::{Module, is_override};
 use super::tool::Dialect;
 use super::version::{Range, Version};
-use crate::providers::{Object, ResourceType, provider_versions};
+use crate::providers::{Object, ResourceType, TypeKind};
 use crate::syntax::expr::Expr;
 use crate::syntax::{Block, SourceFile};
 
@@ -23,7 +24,7 @@ pub(crate) struct Source {
 
 impl Source {
     fn parse(text: &str) -> Self {
-        let text = text.to_lowercase();
+        let text = text.to_lowercase_smolstr();
         let mut parts = text.rsplit('/');
         let name = parts.next().unwrap_or_default().into();
         let namespace = parts.next().filter(|&namespace| namespace != "opentofu").unwrap_or("hashicorp").into();
@@ -59,6 +60,8 @@ pub(super) struct Requirements {
     pub tool: Range,
     /// By local name.
     providers: FxHashMap<SmolStr, (Source, Range)>,
+    /// What `init` may install if the module is the root and calls no other.
+    alone: OnceLock<Providers>,
 }
 
 impl Requirements {
@@ -88,10 +91,29 @@ impl Requirements {
     }
 }
 
+/// The releases of each provider that `init` may install for one root.
+#[derive(Debug, Default)]
+pub(crate) struct Providers(FxHashMap<Source, Range>);
+
+impl Providers {
+    /// The root's lock file decides, unless the constraints have moved on. `modules` includes the root.
+    pub fn select<'a>(root: &Module, modules: impl IntoIterator<Item = &'a Module>) -> Self {
+        let mut allowed = FxHashMap::<Source, Range>::default();
+        for (source, range) in modules.into_iter().flat_map(|module| module.requirements().providers.values()) {
+            allowed.entry(source.clone()).and_modify(|known| *known = known.and(*range)).or_insert(*range);
+        }
+        for (source, &version) in &root.lock.versions {
+            let (range, locked) = (allowed.entry(source.clone()).or_default(), Range::exactly(version));
+            *range = if range.overlaps(locked) { locked } else { *range };
+        }
+        Self(allowed)
+    }
+}
+
 /// How far a schema can be trusted to be the one in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Fit {
-    /// Another major version, a newer release or the beta provider: an argument that we lack may exist.
+    /// Another major version, a newer release, a fork or the beta provider: an argument that we lack may exist.
     Loose,
     Exact,
 }
@@ -102,6 +124,7 @@ pub(crate) struct Facts<'a> {
     /// Only for a managed resource.
     pub resource: Option<&'a ResourceType>,
     pub schema: Option<&'a Object>,
+    pub fit: Fit,
 }
 
 impl Module {
@@ -122,49 +145,45 @@ impl Module {
     pub fn provider_name(&self, source: &Source) -> Option<&SmolStr> {
         self.requirements().providers.iter().filter(|(_, (own, _))| own == source).map(|(name, _)| name).min()
     }
-
-    /// The releases of a provider that this module allows.
-    fn provider_releases(&self, source: &Source) -> Range {
-        let required = self.requirements().providers.values().filter(|(own, _)| own == source);
-        let locked = self.lock.versions.get(source).map(|&version| Range::exactly(version));
-        locked.unwrap_or_else(|| required.map(|&(_, range)| range).fold(Range::default(), Range::and))
-    }
 }
 
 impl<'a> Decl<'a> {
-    /// Nothing is known about a type that comes from somebody else's provider of the same name.
+    /// The facts for what its own module pins. `Node::facts` also knows what the root and the other modules pin.
     pub fn facts(self) -> Facts<'a> {
-        let (catalog, type_name) = (self.module.catalog(), &self.address().type_name);
-        let resource = if self.kind() == Kind::Resource { catalog.resource(type_name) } else { None };
-        let schema = match self.kind() {
-            Kind::Data => catalog.data_source(type_name),
-            Kind::Ephemeral => catalog.ephemeral(type_name),
-            _ => resource.and_then(ResourceType::schema),
+        self.facts_under(self.module.requirements().alone.get_or_init(|| Providers::select(self.module, [self.module])))
+    }
+
+    /// A mirror or a fork keeps the facts of the provider of its name. Under another name, its version numbers tell
+    /// nothing.
+    pub fn facts_under(self, providers: &Providers) -> Facts<'a> {
+        let unknown = Facts { resource: None, schema: None, fit: Fit::Loose };
+        let kind = match self.kind() {
+            Kind::Resource => TypeKind::Resource,
+            Kind::Data => TypeKind::DataSource,
+            Kind::Ephemeral => TypeKind::Ephemeral,
+            _ => return unknown,
         };
-        let built_in = resource.is_none_or(|resource| resource.provider_version().is_some());
-        let foreign = || {
-            let required = self.module.requirements().providers.get(&self.provider().type_name);
-            required.is_some_and(|(source, _)| !matches!(source.namespace.as_str(), "hashicorp" | "builtin"))
+        let source = self.module.provider_source(&self.provider().type_name);
+        let allowed = providers.0.get(&source).copied().unwrap_or_default();
+        let Some(mut found) = self.module.catalog().find(kind, &self.address().type_name, allowed.majors()) else {
+            return unknown;
         };
-        if schema.is_some() && built_in && foreign() {
-            Facts { resource: None, schema: None }
-        } else {
-            Facts { resource, schema }
+        let published = found.release().and_then(|release| release.source.split_once('/'));
+        if published.is_some_and(|(_, name)| name != source.name && name != source.name.trim_end_matches("-beta")) {
+            found = found.doubted();
         }
+        let is_same = |version: Version| {
+            let is_published = published == Some((&source.namespace, &source.name)) || source.namespace == "builtin";
+            is_published && !found.is_doubted() && allowed.overlaps(Range::between(version.major(), version.next(2)))
+        };
+        let is_exact = found.provider_version().is_none_or(|version| version.parse().is_ok_and(is_same));
+        let fit = if is_exact { Fit::Exact } else { Fit::Loose };
+        Facts { resource: Some(found).filter(|_| kind == TypeKind::Resource), schema: found.schema(), fit }
     }
 
     /// How well the schema fits the provider that this module, and the roots that call it, ask for.
     pub fn fit(self, roots: impl IntoIterator<Item = &'a Module>) -> Fit {
-        let source = self.module.provider_source(&self.provider().type_name);
-        if self.facts().resource.is_some_and(|resource| resource.provider_version().is_none()) {
-            return Fit::Exact;
-        }
-        let known = provider_versions()
-            .find(|(name, _)| *name == source.name)
-            .and_then(|(_, version)| version.parse::<Version>().ok());
-        let Some(known) = known else { return if source.name == "terraform" { Fit::Exact } else { Fit::Loose } };
-        let covered = Range::between(known.major(), known.next(2));
-        let fits = |module: &Module| module.provider_releases(&source).overlaps(covered);
-        if fits(self.module) && roots.into_iter().all(fits) { Fit::Exact } else { Fit::Loose }
+        let under = |root| self.facts_under(&Providers::select(root, [root, self.module])).fit;
+        roots.into_iter().map(under).fold(self.facts().fit, Fit::min)
     }
 }

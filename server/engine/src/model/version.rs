@@ -1,6 +1,7 @@
 //! Versions, and the ranges that constraints such as `~> 1.5` allow.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 /// A release of Terraform, OpenTofu or a provider. A pre-release counts as its release.
@@ -32,10 +33,11 @@ impl Version {
     /// Also gives how many numbers were written.
     fn parse(text: &str) -> Option<(Self, usize)> {
         let release = text.trim().trim_start_matches('v').split(['-', '+']).next()?;
-        let written: Vec<u32> = release.split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?;
         let mut numbers = [0; 3];
-        numbers.get_mut(..written.len())?.copy_from_slice(&written);
-        Some((Self(numbers), written.len()))
+        for (position, number) in release.split('.').enumerate() {
+            *numbers.get_mut(position)? = number.parse().ok()?;
+        }
+        Some((Self(numbers), release.split('.').count()))
     }
 }
 
@@ -101,6 +103,12 @@ impl Range {
 
     pub fn and(self, other: Self) -> Self {
         Self { low: self.low.max(other.low), high: self.high.min(other.high) }
+    }
+
+    /// The major versions that it reaches into.
+    pub fn majors(self) -> RangeInclusive<u32> {
+        let [major, minor, patch] = self.high.0;
+        self.low.0[0]..=if minor == 0 && patch == 0 { major.saturating_sub(1) } else { major }
     }
 
     pub fn overlaps(self, other: Self) -> bool {

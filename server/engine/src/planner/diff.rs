@@ -138,8 +138,8 @@ impl Diff<'_> {
     }
 
     fn forces_within(&self, path: &str) -> bool {
-        let is_within = |row: &str| path.is_empty() || row.strip_prefix(path).is_some_and(|rest| rest.starts_with('.'));
-        self.facts.is_some_and(|facts| facts.forcing().any(|row| is_within(&row.attribute)))
+        let mut rows = self.facts.into_iter().flat_map(|facts| facts.forcing_inside(path));
+        rows.next().is_some()
     }
 
     /// Blocks of which nothing is known but that they differ.
@@ -161,6 +161,9 @@ impl Diff<'_> {
         let (at_most, reason) = match forces {
             Forces::Always => (Difference::Certain, None),
             Forces::Never => (Difference::None, None),
+            _ if self.facts.is_some_and(ResourceType::is_doubted) => {
+                (Difference::Possible, Some("the facts are for another major version of the provider"))
+            }
             Forces::Conditional => (Difference::Possible, Some("that forces replacement for some values only")),
             Forces::Unknown => (Difference::Possible, Some("no provider facts tell whether that forces replacement")),
         };

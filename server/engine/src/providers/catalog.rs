@@ -1,50 +1,35 @@
 //! The way in: the built-in facts, with a user's schemas and rows laid over them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{LazyLock, OnceLock};
+use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::facts::{Behaviour, DataSource, Toggle};
+use super::built_in::releases_for;
+use super::facts::Toggle;
+use super::hazards::{Behaviour, DataSource};
 use super::resource::ResourceType;
 use super::rows::Rows;
 use super::schema::Object;
+use super::schema_json;
 use super::stored::Kind;
 use super::table::{self, Row, type_of};
-use super::{built_in, schema_json};
 
 /// What is known about providers. The default holds the built-in facts and costs nothing to make.
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
-    /// The rows of the `data_sources` table.
-    data_rows: Rows,
-    /// The types that the user said something about.
-    resources: FxHashMap<String, Amended>,
-    data_sources: FxHashMap<String, Object>,
-    ephemerals: FxHashMap<String, Object>,
-    /// For each switch that the user added a type to, all of its types.
-    toggles: FxHashMap<String, Vec<String>>,
+    rows: Rows,
+    /// For each kind, the types that the user said something about.
+    amended: [FxHashMap<String, Amended>; 3],
 }
 
 #[derive(Clone, Debug, Default)]
 struct Amended {
     schema: Option<Object>,
     rows: Rows,
-    assembled: OnceLock<Box<ResourceType>>,
-}
-
-static TOGGLES: LazyLock<FxHashMap<&str, Vec<String>>> = LazyLock::new(|| {
-    let table = Toggle::table();
-    let mut types = FxHashMap::<_, Vec<_>>::default();
-    for line in table.lines() {
-        types.entry(table.cell(line, "argument").unwrap_or_default()).or_default().push(type_of(line).to_owned());
-    }
-    types
-});
-
-/// The name of each built-in provider, with the release that its facts describe.
-pub fn provider_versions() -> impl Iterator<Item = (&'static str, &'static str)> {
-    built_in::PROVIDERS.iter().map(|provider| (provider.name, provider.version()))
+    /// The type in each release that has it.
+    variants: OnceLock<Vec<ResourceType>>,
 }
 
 impl Catalog {
@@ -54,12 +39,7 @@ impl Catalog {
         // A beta provider has all that its stable twin has, under the same names, so it is added last.
         described.sort_by_key(|described| described.provider.ends_with("-beta"));
         for schema_json::Described { kind, name, schema, .. } in described {
-            let schema = Object::from_stored(&schema);
-            match kind {
-                Kind::Resource => self.amend(&name).schema = Some(schema),
-                Kind::DataSource => drop(self.data_sources.insert(name, schema)),
-                Kind::Ephemeral => drop(self.ephemerals.insert(name, schema)),
-            }
+            self.amend(kind, &name).schema = Object::from_stored(&schema);
         }
         Ok(())
     }
@@ -74,60 +54,64 @@ impl Catalog {
         if type_of(&line).ends_with('*') {
             return Err(format!("in `{}`, `type` must name one type", table.name()));
         }
-        if table.path == DataSource::table().path {
-            self.data_rows.add(table, &line);
-            return Ok(());
-        }
-        let types = table.columns.iter().zip(line.split('\t')).filter(|(column, _)| column.ends_with("type"));
-        for name in types.map(|(_, name)| name).filter(|name| !name.is_empty()).collect::<BTreeSet<_>>() {
-            self.amend(name).rows.add(table, &line);
-        }
-        if table.path == Toggle::table().path {
-            self.add_toggle(Toggle::parse(&line)?);
-        }
+        self.rows.add(table, &line);
+        let cells = table.columns.iter().zip(line.split('\t')).filter(|_| table.path != DataSource::table().path);
+        let types = cells.filter(|(column, cell)| column.ends_with("type") && !cell.is_empty()).map(|(_, cell)| cell);
+        types.collect::<BTreeSet<_>>().iter().for_each(|name| self.amend(Kind::Resource, name).rows.add(table, &line));
         Ok(())
     }
 
-    fn amend(&mut self, name: &str) -> &mut Amended {
-        let amended = self.resources.entry(name.to_owned()).or_default();
-        amended.assembled.take();
+    fn amend(&mut self, kind: Kind, name: &str) -> &mut Amended {
+        let amended = self.amended[kind as usize].entry(name.to_owned()).or_default();
+        amended.variants.take();
         amended
     }
 
-    fn add_toggle(&mut self, toggle: Toggle) {
-        let built_in = TOGGLES.get(toggle.argument.as_str());
-        let types = self.toggles.entry(toggle.argument).or_insert_with(|| built_in.cloned().unwrap_or_default());
-        if let Err(index) = types.binary_search(&toggle.type_name) {
-            types.insert(index, toggle.type_name);
-        }
+    /// A type in the newest of the `allowed` major versions, which is the one that `init` installs. Where that has no
+    /// facts, it is the type in the nearest major version that has, [doubted](ResourceType::doubted).
+    ///
+    /// The built-in schema of a data source or an ephemeral resource has the top-level members only.
+    pub(crate) fn find(&self, kind: Kind, name: &str, allowed: RangeInclusive<u32>) -> Option<&ResourceType> {
+        let variants = self.amended[kind as usize].get(name).map(|amended| amended.variants(kind, name));
+        let majors = variants.into_iter().flatten().filter_map(|variant| Some(variant.release()?.major));
+        let newest = majors.chain(releases_for(name).map(|release| release.major)).max().unwrap_or_default();
+        let wanted = newest.min(*allowed.end()).max(*allowed.start());
+        let distance = |major: u32| (major < wanted, major.abs_diff(wanted));
+        let found = match variants {
+            Some(variants) => variants.iter().min_by_key(|it| it.release().map(|release| distance(release.major)))?,
+            None => {
+                let exact = releases_for(name).filter(|it| it.major == wanted).find_map(|it| it.get(kind, name));
+                let others = releases_for(name).filter(|it| it.index(kind).contains_key(name));
+                exact.or_else(|| others.min_by_key(|it| distance(it.major))?.get(kind, name))?
+            }
+        };
+        Some(if found.release().is_none_or(|release| release.major == wanted) { found } else { found.doubted() })
     }
 
+    /// A managed resource's type, where nothing says which version of its provider is in use.
     pub(crate) fn resource(&self, name: &str) -> Option<&ResourceType> {
-        let Some(amended) = self.resources.get(name) else { return built_in::resource(name) };
-        Some(
-            amended
-                .assembled
-                .get_or_init(|| Box::new(built_in::assemble(name, amended.schema.clone(), amended.rows.clone()))),
-        )
-    }
-
-    /// A built-in schema has the top-level members only: the objects inside them are `Dynamic`.
-    pub(crate) fn data_source(&self, name: &str) -> Option<&Object> {
-        self.data_sources.get(name).or_else(|| built_in::data_source(name))
-    }
-
-    /// As shallow as `data_source`.
-    pub(crate) fn ephemeral(&self, name: &str) -> Option<&Object> {
-        self.ephemerals.get(name).or_else(|| built_in::ephemeral(name))
+        self.find(Kind::Resource, name, 0..=u32::MAX)
     }
 
     /// Nothing for a data source that may return something else on any run.
     pub(crate) fn data_source_behaviour(&self, name: &str) -> Option<Behaviour> {
-        self.data_rows.parse::<DataSource>("type", name).pop().map(|row| row.behaviour)
+        self.rows.parse::<DataSource>("type", name).pop().map(|row| row.behaviour)
     }
 
-    /// The types that take a switch, in order of name. Empty for a word that is no switch.
-    pub(crate) fn types_with_toggle(&self, argument: &str) -> &[String] {
-        self.toggles.get(argument).or_else(|| TOGGLES.get(argument)).map_or(&[], Vec::as_slice)
+    /// The types that take a switch. Empty for a word that is no switch.
+    pub(crate) fn types_with_toggle(&self, argument: &str) -> Vec<String> {
+        let types = self.rows.parse::<Toggle>("argument", argument).into_iter().map(|row| row.type_name);
+        Vec::from_iter(types.collect::<BTreeSet<_>>())
+    }
+}
+
+impl Amended {
+    fn variants(&self, kind: Kind, name: &str) -> &[ResourceType] {
+        self.variants.get_or_init(|| {
+            let variant = |entry| ResourceType::new(name, entry, self.schema.clone(), self.rows.clone());
+            let known: Vec<_> =
+                releases_for(name).filter_map(|it| it.entry(kind, name)).map(Some).map(variant).collect();
+            if known.is_empty() { vec![variant(None)] } else { known }
+        })
     }
 }

@@ -14,7 +14,9 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub use catalog::{Catalog, provider_versions};
+pub use built_in::provider_versions;
+pub use catalog::Catalog;
 pub(crate) use facts::Forces;
 pub(crate) use resource::ResourceType;
 pub(crate) use schema::{Member, Object, Type};
+pub(crate) use stored::Kind as TypeKind;

@@ -1,24 +1,38 @@
 //! Everything that is known about one resource type.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
-use super::facts::*;
+use smol_str::SmolStr;
+
+use super::facts::{Coverage, DefaultValue, EffectiveIgnore, Evidence, ForceNew, Forces, TypeCoverage};
 use super::rows::Rows;
 use super::schema::Object;
 use super::stored::{self, Entry, Method};
 use super::table::Row;
 
+/// The release of a provider that facts were derived from.
+#[derive(Clone, Debug)]
+pub(crate) struct Release {
+    /// `hashicorp/aws`
+    pub source: SmolStr,
+    pub version: SmolStr,
+    pub major: u32,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct ResourceType {
     name: String,
-    provider_version: Option<&'static str>,
-    schema: Option<Object>,
-    /// The schema that `coverage` speaks of, which may be older than the user's.
-    covered: Option<Object>,
-    coverage: Coverage,
+    release: Option<Release>,
+    own_schema: Option<Object>,
+    user_schema: Option<Object>,
+    /// Where every argument was examined, who says so. An argument with no row then updates in place.
+    complete: Option<Evidence>,
     /// Sorted by attribute.
     force_new: Vec<ForceNew>,
     rows: Rows,
+    is_doubted: bool,
+    doubted: OnceLock<Box<Self>>,
 }
 
 /// The part of a type's name that names its provider.
@@ -28,28 +42,51 @@ pub(super) fn provider_of(type_name: &str) -> &str {
 
 impl ResourceType {
     /// Layers the generated facts, the curated rows and the user's rows; a later layer wins.
-    pub(super) fn assemble(
+    pub(super) fn new(
         name: &str,
-        built_in_version: Option<&'static str>,
-        generated: Option<Entry>,
+        generated: Option<(Release, Entry)>,
         user_schema: Option<Object>,
         rows: Rows,
     ) -> Self {
-        let provider_version = built_in_version.filter(|_| user_schema.is_none());
-        let built_in_schema = generated.as_ref().map(|entry| Object::from_stored(&entry.schema));
-        let schema = user_schema.clone().or_else(|| built_in_schema.clone());
-        let generated = generated.unwrap_or_default();
-        let coverage = rows.parse::<TypeCoverage>("type", name).pop();
-        let user_covers = coverage.as_ref().is_some_and(|row| row.evidence == Evidence::User);
-        Self {
-            name: name.to_owned(),
-            provider_version,
-            covered: if user_covers { schema.clone() } else { built_in_schema },
-            coverage: coverage.map_or_else(|| generated_coverage(&generated), |row| row.coverage),
-            force_new: force_new(name, generated.forcing, rows.parse("type", name), schema.as_ref()),
-            schema,
-            rows,
-        }
+        let (release, entry) = generated.unzip();
+        let Entry { schema, coverage, forcing } = entry.unwrap_or_default();
+        let own_schema = Object::from_stored(&schema);
+        let evidence = |method| if method == Method::Probe { Evidence::Probe } else { Evidence::Source };
+        let complete = match rows.parse::<TypeCoverage>("type", name).pop() {
+            Some(row) => (row.coverage == Coverage::Full).then_some(row.evidence),
+            None => coverage.filter(|it| it.0 == stored::Coverage::Full).map(|it| evidence(it.1)),
+        };
+        let generated = forcing.into_iter().map(|row| ForceNew {
+            type_name: name.to_owned(),
+            attribute: row.path,
+            forces: if row.conditional { Forces::Conditional } else { Forces::Always },
+            evidence: evidence(row.method),
+        });
+        let schema = user_schema.as_ref().or(own_schema.as_ref());
+        let takes = |path: &str| schema.is_none_or(|schema| schema.find(path).is_some_and(|it| it.is_settable()));
+        let curated = rows.parse::<ForceNew>("type", name).into_iter();
+        let curated = curated.filter(|row| row.evidence == Evidence::User || takes(&row.attribute));
+        let by_attribute: BTreeMap<_, _> = generated.chain(curated).map(|row| (row.attribute.clone(), row)).collect();
+        let (name, force_new, doubted) = (name.to_owned(), by_attribute.into_values().collect(), OnceLock::new());
+        Self { name, release, own_schema, user_schema, complete, force_new, rows, is_doubted: false, doubted }
+    }
+
+    /// The type for a major version that has no facts: only the user's own rows still say `Always` or `Never`.
+    pub(crate) fn doubted(&self) -> &Self {
+        self.doubted.get_or_init(|| {
+            let mut doubted = Box::new(Self { is_doubted: true, ..self.clone() });
+            doubted.complete.take_if(|evidence| *evidence != Evidence::User);
+            for row in doubted.force_new.iter_mut().filter(|row| row.evidence != Evidence::User) {
+                let is_forcing = matches!(row.forces, Forces::Always | Forces::Conditional);
+                row.forces = if is_forcing { Forces::Conditional } else { Forces::Unknown };
+            }
+            doubted
+        })
+    }
+
+    /// Whether the facts are those of another major version than the one in use.
+    pub(crate) fn is_doubted(&self) -> bool {
+        self.is_doubted
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -61,13 +98,18 @@ impl ResourceType {
         provider_of(&self.name)
     }
 
-    /// The release that the built-in facts describe, or nothing when the user supplied the schema or the type.
+    /// Nothing for a type that only the user's rows or schemas describe.
+    pub(crate) fn release(&self) -> Option<&Release> {
+        self.release.as_ref()
+    }
+
+    /// The release that the schema describes, or nothing when the user supplied the schema or the type.
     pub(crate) fn provider_version(&self) -> Option<&str> {
-        self.provider_version
+        self.release().filter(|_| self.user_schema.is_none()).map(|release| release.version.as_str())
     }
 
     pub(crate) fn schema(&self) -> Option<&Object> {
-        self.schema.as_ref()
+        self.user_schema.as_ref().or(self.own_schema.as_ref())
     }
 
     /// Whether a change at a dotted path without indexes replaces the resource.
@@ -77,7 +119,7 @@ impl ResourceType {
     pub(crate) fn forces(&self, path: &str) -> Forces {
         match self.force_new_row(path) {
             Some(row) => row.forces,
-            None if self.coverage == Coverage::Full && self.covers(path) => Forces::Never,
+            None if self.covers(path) => Forces::Never,
             None => Forces::Unknown,
         }
     }
@@ -88,12 +130,14 @@ impl ResourceType {
             let index = self.force_new.binary_search_by(|row| row.attribute.as_str().cmp(path)).ok()?;
             Some(&self.force_new[index])
         };
-        row(path).or_else(|| row(enclosing_attribute(self.schema.as_ref(), path)?))
+        row(path).or_else(|| row(enclosing_attribute(self.schema(), path)?))
     }
 
     fn covers(&self, path: &str) -> bool {
-        let Some(covered) = &self.covered else { return true };
-        covered.find(path).is_some() || enclosing_attribute(Some(covered), path).is_some()
+        // Built-in coverage does not reach what a user's newer schema adds.
+        let Some(evidence) = self.complete else { return false };
+        let covered = if evidence == Evidence::User { self.schema() } else { self.own_schema.as_ref() };
+        covered.is_none_or(|schema| schema.find(path).is_some() || enclosing_attribute(covered, path).is_some())
     }
 
     /// The rows that say `Always` or `Conditional`, in order of attribute.
@@ -101,9 +145,9 @@ impl ResourceType {
         self.force_new.iter().filter(|row| matches!(row.forces, Forces::Always | Forces::Conditional))
     }
 
-    /// Those of them that lie below a dotted path.
+    /// Those of them that lie below a dotted path; all, if it is empty.
     pub(crate) fn forcing_inside(&self, path: &str) -> impl Iterator<Item = &ForceNew> {
-        let parent = [path, "."].concat();
+        let parent = if path.is_empty() { String::new() } else { [path, "."].concat() };
         let rows = self.force_new[self.force_new.partition_point(|row| row.attribute < parent)..].iter();
         let inside = rows.take_while(move |row| row.attribute.starts_with(&parent));
         inside.filter(|row| matches!(row.forces, Forces::Always | Forces::Conditional))
@@ -135,36 +179,4 @@ fn enclosing_attribute<'a>(schema: Option<&Object>, path: &'a str) -> Option<&'a
     let mut starts = path.match_indices('.').map(|(dot, _)| &path[..dot]);
     let Some(schema) = schema else { return starts.next() };
     starts.map_while(|start| Some((start, schema.find(start)?))).find(|(_, member)| !member.is_block).map(|hit| hit.0)
-}
-
-fn generated_coverage(entry: &Entry) -> Coverage {
-    match entry.coverage {
-        Some((stored::Coverage::Full, _)) => Coverage::Full,
-        Some((stored::Coverage::Partial, _)) => Coverage::Partial,
-        Some((stored::Coverage::None, _)) | None => Coverage::None,
-    }
-}
-
-fn force_new(
-    name: &str,
-    generated: Vec<stored::Forcing>,
-    curated: Vec<ForceNew>,
-    schema: Option<&Object>,
-) -> Vec<ForceNew> {
-    let generated = generated.into_iter().map(|row| ForceNew {
-        type_name: name.to_owned(),
-        attribute: row.path,
-        forces: if row.conditional { Forces::Conditional } else { Forces::Always },
-        evidence: match row.method {
-            Method::Probe => Evidence::Probe,
-            Method::Source => Evidence::Source,
-        },
-    });
-    let takes = |path: &str| schema.is_none_or(|schema| schema.find(path).is_some_and(|member| member.is_settable()));
-    let curated = curated.into_iter().filter(|row| row.type_name == name || takes(&row.attribute));
-    let mut by_attribute = BTreeMap::new();
-    for row in generated.chain(curated) {
-        by_attribute.insert(row.attribute.clone(), row);
-    }
-    by_attribute.into_values().collect()
 }

@@ -23,27 +23,15 @@ pub(crate) struct Member {
     pub sensitive: bool,
 }
 
-/// A list-nested block is `List(Object)`, even with at most one item, and a single one is `Object`.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Type {
-    String,
-    Number,
-    Bool,
-    Dynamic,
-    List(Box<Type>),
-    Set(Box<Type>),
-    Map(Box<Type>),
-    Tuple(Vec<Type>),
-    Object(Object),
-}
+pub(crate) type Type = stored::Type<Object>;
 
 impl Object {
-    pub(super) fn from_stored(schema: &stored::Schema) -> Self {
+    pub(super) fn from_stored(schema: &stored::Schema) -> Option<Self> {
         let mut objects = Vec::with_capacity(schema.objects.len());
         for members in &schema.objects {
             objects.push(Self(members.iter().map(|member| Member::from_stored(member, &objects)).collect()));
         }
-        objects.pop().unwrap_or_default()
+        objects.pop()
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Member> {

@@ -81,16 +81,17 @@ pub(crate) const OPTIONAL: u8 = 4;
 pub(crate) const COMPUTED: u8 = 8;
 pub(crate) const SENSITIVE: u8 = 16;
 
+/// A list-nested block is `List(Object)`, even with at most one item, and a single one is `Object`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Type {
+pub(crate) enum Type<Object = usize> {
     String,
     Number,
     Bool,
     Dynamic,
-    List(Box<Type>),
-    Set(Box<Type>),
-    Map(Box<Type>),
-    Tuple(Vec<Type>),
-    /// An index into `Schema::objects`.
-    Object(usize),
+    List(Box<Self>),
+    Set(Box<Self>),
+    Map(Box<Self>),
+    Tuple(Vec<Self>),
+    /// In a file, an index into `Schema::objects`.
+    Object(Object),
 }

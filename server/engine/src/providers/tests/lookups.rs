@@ -1,5 +1,6 @@
-use crate::providers::facts::{Behaviour, Evidence};
-use crate::providers::{Catalog, Forces, Type, provider_versions};
+use crate::providers::facts::Evidence;
+use crate::providers::hazards::Behaviour;
+use crate::providers::{Catalog, Forces, Type, TypeKind, provider_versions};
 
 fn forces(name: &str, path: &str) -> Forces {
     Catalog::default().resource(name).unwrap().forces(path)
@@ -25,9 +26,10 @@ fn schemas_keep_nesting_and_flags() {
 fn kinds_do_not_mix() {
     let catalog = Catalog::default();
     assert!(catalog.resource("aws_caller_identity").is_none());
-    assert!(catalog.data_source("aws_caller_identity").unwrap().get("account_id").is_some());
-    assert!(catalog.data_source("random_password").is_none());
-    assert!(catalog.ephemeral("random_password").unwrap().get("length").unwrap().required);
+    let schema = |kind, name| catalog.find(kind, name, 0..=u32::MAX)?.schema();
+    assert!(schema(TypeKind::DataSource, "aws_caller_identity").unwrap().get("account_id").is_some());
+    assert!(schema(TypeKind::DataSource, "random_password").is_none());
+    assert!(schema(TypeKind::Ephemeral, "random_password").unwrap().get("length").unwrap().required);
     for unknown in ["", "aws", "aws_", "aws_*", "acme_widget"] {
         assert!(catalog.resource(unknown).is_none(), "{unknown}");
     }

@@ -1,29 +1,26 @@
 //! Holds the curated rows to the schemas and to each other.
 
-use crate::providers::Catalog;
-use crate::providers::built_in::PROVIDERS;
-use crate::providers::facts::{DataSource, Forces};
-use crate::providers::resource::provider_of;
+use crate::providers::built_in::{RELEASES, releases_for};
+use crate::providers::hazards::DataSource;
 use crate::providers::table::{self, Row, Table, type_of};
+use crate::providers::{Catalog, Forces, TypeKind};
 
 fn rows() -> impl Iterator<Item = (&'static Table, &'static str)> {
     table::all().flat_map(|table| table.lines().iter().map(move |line| (table, *line)))
 }
 
 fn all_types() -> impl Iterator<Item = &'static str> {
-    PROVIDERS.iter().flat_map(|provider| provider.resource_names())
+    RELEASES.iter().flat_map(|release| release.index(TypeKind::Resource).keys().copied())
 }
 
 /// For a column of paths, the column that names the type they belong to.
-fn owner_of(column: &str) -> Option<&'static str> {
-    match column {
-        "user_argument" => Some("user_type"),
-        "rollout_argument" | "rollout_policy" => Some("rollout_type"),
-        "target_argument" | "dimension_argument" => Some("scaler_type"),
-        "governs" | "switch" | "address" => Some("type"),
-        _ if column.contains("argument") || column.contains("attribute") => Some("type"),
-        _ => None,
-    }
+fn owner_of(table: &Table, column: &str) -> Option<&'static str> {
+    let prefix = if table.name() == "scalers" && column.ends_with("argument") { "scaler_" } else { column };
+    let other = table.columns.iter().find(|it| it.strip_suffix("_type").is_some_and(|it| prefix.starts_with(it)));
+    let is_path = column.contains("argument")
+        || column.contains("attribute")
+        || matches!(column, "governs" | "switch" | "address" | "rollout_policy");
+    is_path.then(|| other.copied().unwrap_or("type"))
 }
 
 #[test]
@@ -49,7 +46,8 @@ fn every_type_and_path_is_in_the_schema() {
     };
     let mut missing = Vec::new();
     for (table, line) in rows().filter(|(table, _)| table.name() != DataSource::table().name()) {
-        let paths = table.columns.iter().filter_map(|column| Some((owner_of(column)?, table.cell(line, column)?)));
+        let paths =
+            table.columns.iter().filter_map(|column| Some((owner_of(table, column)?, table.cell(line, column)?)));
         for (owner, paths) in paths.chain([("type", "")]) {
             let name = table.cell(line, owner).unwrap();
             for path in paths.replace("[0]", "").split(',') {
@@ -71,8 +69,8 @@ fn every_type_and_path_is_in_the_schema() {
 fn data_sources_of_built_in_providers_exist() {
     let catalog = Catalog::default();
     for name in DataSource::table().lines().iter().map(|line| type_of(line)) {
-        let is_built_in = PROVIDERS.iter().any(|provider| provider.name == provider_of(name));
-        assert_eq!(catalog.data_source(name).is_some(), is_built_in, "{name}");
+        let is_built_in = releases_for(name).next().is_some();
+        assert_eq!(catalog.find(TypeKind::DataSource, name, 0..=u32::MAX).is_some(), is_built_in, "{name}");
     }
 }
 

@@ -1,7 +1,8 @@
 use serde_json::json;
 
-use crate::providers::facts::{Behaviour, Clash, Confidence, Evidence};
-use crate::providers::{Catalog, Forces, Type};
+use crate::providers::facts::Evidence;
+use crate::providers::hazards::{Behaviour, Clash, Confidence};
+use crate::providers::{Catalog, Forces, Type, TypeKind};
 
 fn add(catalog: &mut Catalog, table: &str, cells: &[(&str, &str)]) -> Result<(), String> {
     catalog.add_facts(table, &cells.iter().map(|(column, cell)| (column.to_string(), cell.to_string())).collect())
@@ -41,7 +42,7 @@ fn a_private_providers_schema_is_read() {
     assert!(schema.find("ports.number").unwrap().required);
     assert!(schema.get("disk").unwrap().is_block && schema.get("disk").unwrap().required);
     assert_eq!(resource.forces("ports"), Forces::Unknown);
-    assert_eq!(catalog.data_source("acme_vm"), Some(schema));
+    assert_eq!(catalog.find(TypeKind::DataSource, "acme_vm", 0..=0).unwrap().schema(), Some(schema));
     assert!(Catalog::default().resource("acme_vm").is_none());
 }
 
