@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::pack::Provider;
-use crate::stored::{Coverage, Entry, Forcing, Kind, Member, Method, OPTIONAL, REQUIRED, Schema, Type};
+use crate::stored::{Coverage, Entry, Forcing, Kind, Member, Method, Schema, Type};
 
 pub fn print(provider: &Provider) -> String {
     let mut text = String::new();
@@ -104,7 +104,7 @@ fn has_path(schema: &Schema, path: &str) -> bool {
 fn gained_arguments(old: Cursor, new: Cursor) -> bool {
     new.members
         .iter()
-        .filter(|member| member.flags & (REQUIRED | OPTIONAL) != 0)
+        .filter(|member| member.is_settable())
         .any(|member| old.enter(&member.name).is_none_or(|old| gained_arguments(old, new.inside(&member.ty))))
 }
 

@@ -39,7 +39,7 @@ impl Catalog {
         // A beta provider has all that its stable twin has, under the same names, so it is added last.
         described.sort_by_key(|described| described.provider.ends_with("-beta"));
         for schema_json::Described { kind, name, schema, .. } in described {
-            self.amend(kind, &name).schema = Object::from_stored(&schema);
+            self.amend(kind, &name).schema = Object::from_stored(schema);
         }
         Ok(())
     }

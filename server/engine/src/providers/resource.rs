@@ -50,7 +50,7 @@ impl ResourceType {
     ) -> Self {
         let (release, entry) = generated.unzip();
         let Entry { schema, coverage, forcing } = entry.unwrap_or_default();
-        let own_schema = Object::from_stored(&schema);
+        let own_schema = Object::from_stored(schema);
         let evidence = |method| if method == Method::Probe { Evidence::Probe } else { Evidence::Source };
         let complete = match rows.parse::<TypeCoverage>("type", name).pop() {
             Some(row) => (row.coverage == Coverage::Full).then_some(row.evidence),

@@ -2,34 +2,25 @@
 
 use std::sync::Arc;
 
-use smol_str::SmolStr;
-
 use super::stored;
 
 /// A block's body or an object type. Cheap to clone.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Object(Arc<[Member]>);
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Member {
-    pub name: SmolStr,
-    pub ty: Type,
-    /// False for an attribute of object type, though some of those may be written as blocks.
-    pub is_block: bool,
-    pub required: bool,
-    pub optional: bool,
-    /// Never set on a block, since the schema does not say whether a provider fills one in.
-    pub computed: bool,
-    pub sensitive: bool,
-}
-
+pub(crate) type Member = stored::Member<Object>;
 pub(crate) type Type = stored::Type<Object>;
 
 impl Object {
-    pub(super) fn from_stored(schema: &stored::Schema) -> Option<Self> {
+    pub(super) fn from_stored(schema: stored::Schema) -> Option<Self> {
         let mut objects = Vec::with_capacity(schema.objects.len());
-        for members in &schema.objects {
-            objects.push(Self(members.iter().map(|member| Member::from_stored(member, &objects)).collect()));
+        for members in schema.objects {
+            let convert =
+                |stored::Member { name, ty, is_block, required, optional, computed, sensitive, recomputed }| {
+                    let ty = Type::from_stored(&ty, &objects);
+                    Member { name, ty, is_block, required, optional, computed, sensitive, recomputed }
+                };
+            objects.push(Self(members.into_iter().map(convert).collect()));
         }
         objects.pop()
     }
@@ -48,26 +39,6 @@ impl Object {
         let mut steps = path.split('.');
         let first = self.get(steps.next()?)?;
         steps.try_fold(first, |member, step| member.ty.object()?.get(step))
-    }
-}
-
-impl Member {
-    fn from_stored(member: &stored::Member, objects: &[Object]) -> Self {
-        let has = |flag: u8| member.flags & flag != 0;
-        Self {
-            name: member.name.as_str().into(),
-            ty: Type::from_stored(&member.ty, objects),
-            is_block: has(stored::BLOCK),
-            required: has(stored::REQUIRED),
-            optional: has(stored::OPTIONAL),
-            computed: has(stored::COMPUTED),
-            sensitive: has(stored::SENSITIVE),
-        }
-    }
-
-    /// Whether a configuration may write it.
-    pub(crate) fn is_settable(&self) -> bool {
-        self.required || self.optional
     }
 }
 

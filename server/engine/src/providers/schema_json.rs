@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::stored::{BLOCK, COMPUTED, Kind, Member, OPTIONAL, REQUIRED, SENSITIVE, Schema, Type};
+use super::stored::{Kind, Member, Schema, Type};
 
 pub(crate) struct Described {
     /// The last part of the provider's source address.
@@ -79,6 +79,7 @@ struct Attribute {
     optional: bool,
     computed: bool,
     sensitive: bool,
+    recomputed: bool,
 }
 
 #[derive(Deserialize)]
@@ -141,8 +142,9 @@ impl Pool {
         let mut members = self.attributes(&block.attributes)?;
         for (name, nested) in &block.block_types {
             let ty = nested.nesting_mode.wrap(self.block(&nested.block)?);
-            let flags = BLOCK | if nested.min_items > 0 { REQUIRED } else { OPTIONAL };
-            members.push(Member { name: name.clone(), ty, flags });
+            let flags =
+                Attribute { required: nested.min_items > 0, optional: nested.min_items == 0, ..Attribute::default() };
+            members.push(Member { is_block: true, ..flags.member(name, ty) });
         }
         Ok(self.object(members))
     }
@@ -158,16 +160,16 @@ impl Pool {
                 nested.nesting_mode.wrap(self.object(members))
             }
             None => {
-                let flags = attribute.flags() & !SENSITIVE;
                 // A plain object type does not say which of its members may be left out or set by the provider.
-                let inner = if flags == COMPUTED { COMPUTED } else { OPTIONAL | (flags & COMPUTED) };
+                let optional = attribute.required || attribute.optional || !attribute.computed;
+                let inner = &Attribute { optional, computed: attribute.computed, ..Attribute::default() };
                 self.value_type(&attribute.r#type, inner).ok_or_else(|| format!("{name:?} has no valid type"))?
             }
         };
-        Ok(Member { name: name.to_owned(), ty, flags: attribute.flags() })
+        Ok(attribute.member(name, ty))
     }
 
-    fn value_type(&mut self, json: &Value, flags: u8) -> Option<Type> {
+    fn value_type(&mut self, json: &Value, flags: &Attribute) -> Option<Type> {
         let (kind, inner) = (json.as_str().or(json[0].as_str())?, &json[1]);
         Some(match kind {
             "string" => Type::String,
@@ -183,7 +185,7 @@ impl Pool {
             "object" => {
                 let mut members = Vec::new();
                 for (name, ty) in inner.as_object()? {
-                    members.push(Member { name: name.clone(), ty: self.value_type(ty, flags)?, flags });
+                    members.push(flags.member(name, self.value_type(ty, flags)?));
                 }
                 self.object(members)
             }
@@ -193,10 +195,8 @@ impl Pool {
 }
 
 impl Attribute {
-    fn flags(&self) -> u8 {
-        [(self.required, REQUIRED), (self.optional, OPTIONAL), (self.computed, COMPUTED), (self.sensitive, SENSITIVE)]
-            .into_iter()
-            .filter_map(|(is_set, flag)| is_set.then_some(flag))
-            .sum()
+    fn member(&self, name: &str, ty: Type) -> Member {
+        let Self { required, optional, computed, sensitive, recomputed, .. } = *self;
+        Member { name: name.into(), ty, is_block: false, required, optional, computed, sensitive, recomputed }
     }
 }

@@ -1,9 +1,10 @@
 //! The format of `data/generated/*.bin`. `cargo xtask` compiles this file too, so it stands alone.
 
 use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 
 /// Raised whenever a type in this file changes shape.
-pub(crate) const FORMAT: u8 = 1;
+pub(crate) const FORMAT: u8 = 2;
 
 /// One provider's file, in postcard.
 #[derive(Serialize, Deserialize)]
@@ -69,17 +70,26 @@ pub(crate) struct Schema {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Member {
-    pub name: String,
-    pub ty: Type,
-    pub flags: u8,
+pub(crate) struct Member<Object = usize> {
+    pub name: SmolStr,
+    pub ty: Type<Object>,
+    /// False for an attribute of object type, though some of those may be written as blocks.
+    pub is_block: bool,
+    pub required: bool,
+    pub optional: bool,
+    /// Never set on a block, since the schema does not say whether a provider fills one in.
+    pub computed: bool,
+    pub sensitive: bool,
+    /// The provider was seen to plan it as unknown in an update in place.
+    pub recomputed: bool,
 }
 
-pub(crate) const BLOCK: u8 = 1;
-pub(crate) const REQUIRED: u8 = 2;
-pub(crate) const OPTIONAL: u8 = 4;
-pub(crate) const COMPUTED: u8 = 8;
-pub(crate) const SENSITIVE: u8 = 16;
+impl<Object> Member<Object> {
+    /// Whether a configuration may write it.
+    pub(crate) fn is_settable(&self) -> bool {
+        self.required || self.optional
+    }
+}
 
 /// A list-nested block is `List(Object)`, even with at most one item, and a single one is `Object`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
