@@ -140,12 +140,7 @@ impl ResourceType {
         covered.is_none_or(|schema| schema.find(path).is_some() || enclosing_attribute(covered, path).is_some())
     }
 
-    /// The rows that say `Always` or `Conditional`, in order of attribute.
-    pub(crate) fn forcing(&self) -> impl Iterator<Item = &ForceNew> {
-        self.force_new.iter().filter(|row| matches!(row.forces, Forces::Always | Forces::Conditional))
-    }
-
-    /// Those of them that lie below a dotted path; all, if it is empty.
+    /// The rows below a dotted path, or all if it is empty, that say `Always` or `Conditional`.
     pub(crate) fn forcing_inside(&self, path: &str) -> impl Iterator<Item = &ForceNew> {
         let parent = if path.is_empty() { String::new() } else { [path, "."].concat() };
         let rows = self.force_new[self.force_new.partition_point(|row| row.attribute < parent)..].iter();

@@ -55,7 +55,9 @@ fn a_path_into_an_attribute_follows_it_and_a_path_into_a_block_does_not() {
 #[test]
 fn a_providers_row_reaches_the_types_that_have_the_argument() {
     assert_eq!(forces("aws_vpc", "region"), Forces::Always);
-    assert!(Catalog::default().resource("aws_iam_role").unwrap().forcing().all(|row| row.attribute != "region"));
+    assert!(
+        Catalog::default().resource("aws_iam_role").unwrap().forcing_inside("").all(|row| row.attribute != "region")
+    );
     assert!(Catalog::default().resource("aws_vpc").unwrap().is_effective_ignore("tags_all"));
     assert!(!Catalog::default().resource("aws_vpc").unwrap().is_effective_ignore("arn"));
 }

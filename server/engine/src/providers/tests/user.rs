@@ -112,7 +112,7 @@ fn a_users_row_wins_in_that_catalog_only() {
     add(&mut catalog, "unique_names", &name).unwrap();
     let role = catalog.resource("aws_iam_role").unwrap();
     assert_eq!((role.forces("path"), role.forces("name")), (Forces::Never, Forces::Always));
-    assert!(role.forcing().all(|row| row.attribute != "path"));
+    assert!(role.forcing_inside("").all(|row| row.attribute != "path"));
     assert_eq!(role.unique_name().unwrap().confidence, Confidence::Likely);
     assert!(role.schema().is_some() && role.provider_version().is_some());
     assert_eq!(Catalog::default().resource("aws_iam_role").unwrap().forces("path"), Forces::Always);
