@@ -1,8 +1,9 @@
 //! Edits to a declaration's `lifecycle` block, which is added or removed as needed.
 
+use super::fresh;
 use super::patch::Patch;
 use super::text::{copied, copied_value, has_comment, nested};
-use crate::model::{Address, Decl, Repetition};
+use crate::model::{Address, Decl, Kind, Repetition};
 use crate::syntax::expr::Expr;
 use crate::syntax::{Attr, Block, Item, Span};
 
@@ -107,13 +108,20 @@ impl<'a> Patch<'a> {
         body: &str,
     ) -> &mut Self {
         self.spoilt |= repetition.attr().is_some_and(|attr| attr.file.is_json() || attr.is_broken());
-        let repeat = repetition.attr().map(|attr| format!("\t{} = {}\n\n", attr.name(), copied_value(attr, 1)));
-        let code = format!(
-            "resource \"{}\" \"{}\" {{\n{}{body}\n}}",
-            address.type_name,
-            address.name,
-            repeat.unwrap_or_default()
-        );
+        let (mut locals, mut repeat) = (String::new(), String::new());
+        if let Some(attr) = repetition.attr() {
+            let mut value = copied_value(attr, 1);
+            // A literal gets one home, so that the next edit reaches both resources.
+            if attr.references().next().is_none() {
+                let wanted = Address::untyped(Kind::Local, &format!("{}_{}", decl.address().name, attr.name()));
+                let local = fresh(decl.module, wanted);
+                locals = format!("locals {{\n\t{} = {value}\n}}\n\n", local.name);
+                value = local.to_string();
+                self.replace(attr.file, attr.value_span(), &value).declares.push(local);
+            }
+            repeat = format!("\t{} = {value}\n\n", attr.name());
+        }
+        let code = format!("{locals}resource \"{}\" \"{}\" {{\n{repeat}{body}\n}}", address.type_name, address.name);
         match (side, decl.block()) {
             (Side::Before, Some(anchor)) => self.add_before(anchor, Some(address.clone()), &code),
             (Side::After, Some(anchor)) => self.add_after(anchor, Some(address.clone()), &code),

@@ -21,7 +21,12 @@ pub fn apply_edits(file: &SourceFile, edits: &[Edit]) -> String {
 
 /// An address for a new resource that clashes with none in the module.
 pub(crate) fn fresh_address(module: &Module, type_name: &str, wanted: &str) -> Address {
-    let mut address = Address::new(Kind::Resource, type_name, wanted);
+    fresh(module, Address::new(Kind::Resource, type_name, wanted))
+}
+
+/// `address`, with a number after its name if the module declares it already.
+pub(crate) fn fresh(module: &Module, mut address: Address) -> Address {
+    let wanted = address.name.clone();
     for number in 2.. {
         if module.find(&address).is_none() {
             break;

@@ -4,9 +4,9 @@ use super::align::aligned;
 use super::body::Body;
 use super::text::{indented, line_ending, line_start, next_line, spliced};
 use crate::finding::{Edit, Fix};
-use crate::model::Address;
+use crate::model::{Address, Module};
 use crate::syntax::expr::Expr;
-use crate::syntax::{Attr, Block, Item, SourceFile, Span};
+use crate::syntax::{Attr, Block, Item, Location, SourceFile, Span};
 
 /// New code is given with `\n` and with one tab for each level; the patch adapts it to the file.
 ///
@@ -15,7 +15,9 @@ use crate::syntax::{Attr, Block, Item, SourceFile, Span};
 pub(crate) struct Patch<'a> {
     changes: Vec<Change<'a>>,
     pub(super) bodies: Vec<Body<'a>>,
-    declares: Vec<Address>,
+    /// The whole text of each new file.
+    created: Vec<Edit>,
+    pub(super) declares: Vec<Address>,
     pub(super) spoilt: bool,
 }
 
@@ -84,6 +86,26 @@ impl<'a> Patch<'a> {
         self.add_top_level(anchor, at, declared, &code)
     }
 
+    /// Puts top-level blocks at the end of a file of the module, which is created if need be.
+    pub fn append(&mut self, module: &'a Module, name: &str, code: &str) -> &mut Self {
+        let code = aligned(&indented(code, "", "  ")) + "\n";
+        if let Some(file) = module.folder.files.iter().find(|file| file.name() == name) {
+            let gap = if file.text().trim().is_empty() {
+                ""
+            } else if file.text().ends_with('\n') {
+                "\n"
+            } else {
+                "\n\n"
+            };
+            self.push(file, Span::at(file.text().len()), &[gap, &code].concat(), false);
+        } else {
+            let ending = module.files.first().map_or("\n", |file| line_ending(file.text(), 0));
+            let location = Location { path: module.dir.join(name).into(), span: Span::at(0) };
+            self.created.push(Edit { location, text: code.replace('\n', ending) });
+        }
+        self
+    }
+
     fn add_top_level(&mut self, anchor: Block<'a>, at: usize, declared: Option<Address>, code: &str) -> &mut Self {
         // The new block nearly always names its anchor.
         self.spoilt |= anchor.file.is_json() || Address::of_block(anchor).is_some_and(|address| !address.is_valid());
@@ -122,7 +144,10 @@ impl<'a> Patch<'a> {
         }
         let same_block =
             |a: &Change<'_>, b: &Change<'_>| same_file(a, b) && a.block().is_some() && a.block() == b.block();
-        Some(changes.chunk_by(same_block).flat_map(edits_in_block).collect())
+        let mut edits: Vec<_> = changes.chunk_by(same_block).flat_map(edits_in_block).collect();
+        edits.append(&mut self.created);
+        edits.sort_by(|a, b| a.location.cmp(&b.location));
+        Some(edits)
     }
 }
 

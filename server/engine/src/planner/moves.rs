@@ -6,25 +6,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::eval::{Difference, constant_bool};
 use crate::graph::{Graph, Instance, Node};
+use crate::model::moves::{Move, endpoint};
 use crate::model::{Address, Dialect, InstanceAddress, Key, Kind, Repetition, Segment, Since, Tool};
-use crate::syntax::Block;
 
 /// Since when a call gets the move that `count` implies, as a resource does.
 const IMPLIED_FOR_CALLS: Since = Since::opentofu(11);
 
-struct Move {
-    from: InstanceAddress,
-    to: InstanceAddress,
-    /// Neither end names an instance, so every instance moves and keeps its key.
-    is_whole: bool,
-}
-
 /// The statements of one module.
 #[derive(Default)]
 struct Statements {
-    moves: Vec<Move>,
-    /// Positions in `moves` by `from`.
-    by_source: FxHashMap<Vec<Segment>, usize>,
+    by_source: FxHashMap<InstanceAddress, Vec<Move>>,
     /// The blocks that a move names, which switches off the one that is implied by `count`.
     named: FxHashSet<Address>,
     /// Whether each is surely only forgotten.
@@ -38,16 +29,16 @@ pub(super) struct Moves<'a> {
     by_module: BTreeMap<&'a std::path::Path, Statements>,
 }
 
-fn endpoint(block: Block<'_>, name: &str) -> Option<InstanceAddress> {
-    InstanceAddress::parse(block.attr(name)?.expr()).filter(|place| !place.0.is_empty())
-}
-
 impl Statements {
     fn of(instance: Instance<'_>) -> Self {
         let mut statements = Self::default();
+        for (_, own) in instance.module.moves() {
+            let ends = [&own.from, &own.to].into_iter().filter(|end| end.0.len() == 1);
+            statements.named.extend(ends.map(|end| end.0[0].address.clone()));
+            statements.by_source.entry(own.from.clone()).or_default().push(own);
+        }
         for block in instance.module.blocks() {
             match block.name() {
-                "moved" => statements.add_move(block),
                 "import" => statements.imported.extend(endpoint(block, "to").map(|to| to.without_keys())),
                 "removed" => {
                     let written = block.blocks("lifecycle").find_map(|lifecycle| lifecycle.attr("destroy"));
@@ -64,29 +55,12 @@ impl Statements {
         statements
     }
 
-    fn add_move(&mut self, block: Block<'_>) {
-        let (Some(from), Some(to)) = (endpoint(block, "from"), endpoint(block, "to")) else { return };
-        let is_whole = [&from, &to].iter().all(|end| end.0.last().is_some_and(|last| last.key == Key::None));
-        self.named.extend([&from, &to].iter().filter(|end| end.0.len() == 1).map(|end| end.0[0].address.clone()));
-        self.by_source.insert(from.0.clone(), self.moves.len());
-        self.moves.push(Move { from, to, is_whole });
-    }
-
     /// The most specific move that applies to a place within this module, and the place afterwards.
-    fn apply(&self, place: &[Segment]) -> Option<(usize, Vec<Segment>)> {
-        (1..=place.len()).rev().find_map(|length| {
-            let (mut from, rest) = (place[..length].to_vec(), &place[length..]);
-            let exact = self.by_source.get(&from);
-            let key = std::mem::replace(&mut from[length - 1].key, Key::None);
-            let number = *exact.or_else(|| self.by_source.get(&from).filter(|&&number| self.moves[number].is_whole))?;
-            let Move { from, to, is_whole } = &self.moves[number];
-            let mut moved = to.0.clone();
-            if *is_whole && let Some(last) = moved.last_mut() {
-                last.key = key;
-            }
-            // A call cannot become a resource, nor a resource a call.
-            let is_call = |end: &InstanceAddress| end.0.last().is_some_and(|last| last.address.kind == Kind::Call);
-            (is_call(from) == is_call(to)).then(|| (number, [&moved, rest].concat()))
+    fn apply(&self, place: &[Segment]) -> Option<(&Move, InstanceAddress)> {
+        let starts = (1..=place.len()).rev().map(|length| InstanceAddress(place[..length].to_vec()));
+        let sources = starts.flat_map(|start| [start.clone(), start.with_key(Key::None)]);
+        sources.filter_map(|from| self.by_source.get(&from)).find_map(|moves| {
+            moves.iter().filter_map(|own| Some((own, own.apply(place)?))).min_by_key(|(own, _)| own.is_whole())
         })
     }
 }
@@ -111,8 +85,8 @@ impl<'a> Moves<'a> {
         let (mut place, mut applied) = (start.clone(), FxHashSet::default());
         loop {
             let next = self.along(&place).into_iter().rev().find_map(|(depth, module, statements)| {
-                let (number, moved) = statements.apply(&place.0[depth..])?;
-                applied.insert((module, number)).then(|| [&place.0[..depth], &moved].concat())
+                let (own, moved) = statements.apply(&place.0[depth..])?;
+                applied.insert((module, std::ptr::from_ref(own))).then(|| [&place.0[..depth], &moved.0].concat())
             });
             match next {
                 Some(moved) => place = InstanceAddress(moved),

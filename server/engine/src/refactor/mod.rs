@@ -1,1 +1,3 @@
-//! Refactorings after which the next plan changes nothing.
+//! Refactorings that keep the state.
+
+pub use crate::rules::fixes::moved::Refusal;

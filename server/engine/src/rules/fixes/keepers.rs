@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::unique_name::SUFFIX_LENGTH;
 use crate::edit::text::{copied_value, indent_at, indented, line_start, nested};
 use crate::edit::{Patch, Side, fresh_address};
+use crate::model::keys::FLAG;
 use crate::model::{Address, Decl};
 use crate::planner::supposed::{Cause, Written};
 use crate::providers::Type;
@@ -15,7 +16,16 @@ const PROVIDER: &str = "random";
 const REQUIREMENT: &str = "random = {\n\tsource = \"hashicorp/random\"\n}";
 
 /// `key = value` for each argument, under keys that are not `taken`. `keepers` holds only strings.
-fn entries(decl: Decl<'_>, arguments: &[&Written<'_>], mut taken: FxHashSet<String>) -> Option<Vec<String>> {
+///
+/// A copy would miss the next edit. So an argument that is no reference reads its value back from the map `keepers`,
+/// unless that holds only a digest of it, or it belongs to a `dynamic` block.
+fn entries<'a>(
+    patch: &mut Patch<'a>,
+    decl: Decl<'_>,
+    keepers: &str,
+    arguments: &[&Written<'a>],
+    mut taken: FxHashSet<String>,
+) -> Option<String> {
     let (mut lines, mut copied) = (Vec::new(), Vec::new());
     for written in arguments {
         if written.attr.file.is_json() || written.attr.is_broken() {
@@ -33,13 +43,20 @@ fn entries(decl: Decl<'_>, arguments: &[&Written<'_>], mut taken: FxHashSet<Stri
         let key = (1..)
             .map(|n| if n == 1 { base.clone() } else { format!("{base}_{n}") })
             .find(|key| !taken.contains(key))?;
-        lines.push(format!("{key} = {}", value(decl, written)));
+        let (attr, (code, decoder)) = (written.attr, value(decl, written));
+        if let Some(decoder) = decoder.filter(|_| attr.expr().traversal().is_none()) {
+            let read =
+                if decoder.is_empty() { format!("{keepers}.{key}") } else { format!("{decoder}({keepers}.{key})") };
+            patch.replace(attr.file, attr.value_span(), &read);
+        }
+        lines.push(format!("{key} = {code}"));
         taken.insert(key);
     }
-    Some(lines)
+    Some(lines.join("\n"))
 }
 
-fn value(decl: Decl<'_>, written: &Written<'_>) -> String {
+/// An argument as a string, and the function that gives the argument back, which is empty if it needs none.
+fn value(decl: Decl<'_>, written: &Written<'_>) -> (String, Option<&'static str>) {
     let member = decl.facts().schema.and_then(|schema| schema.find(&written.path)).filter(|_| written.is_whole());
     let mut code = copied_value(written.attr, 0);
     let is_plain = member.is_none_or(|member| !member.sensitive)
@@ -47,7 +64,7 @@ fn value(decl: Decl<'_>, written: &Written<'_>) -> String {
         && (member.is_some_and(|member| matches!(member.ty, Type::String | Type::Number | Type::Bool))
             || matches!(written.attr.expr().kind, ExprKind::String(_)));
     if is_plain {
-        return code;
+        return (code, Some(""));
     }
     if code.starts_with("<<") {
         code.push('\n');
@@ -63,25 +80,24 @@ fn value(decl: Decl<'_>, written: &Written<'_>) -> String {
         );
     }
     if member.is_some_and(|member| member.sensitive) {
-        format!("sha256(jsonencode({code}))")
+        (format!("sha256(jsonencode({code}))"), None)
     } else {
-        format!("jsonencode({code})")
+        let is_static = written.within.is_empty() && written.attr.name() != "for_each";
+        (format!("jsonencode({code})"), is_static.then_some("jsondecode"))
     }
 }
 
 /// Adds a `random_id` that is replaced whenever the resource is, and the provider that it needs.
 pub(crate) fn add_generator<'a>(patch: &mut Patch<'a>, decl: Decl<'a>, causes: &[Cause<'a>]) -> Option<Address> {
     let arguments: Vec<_> = causes.iter().filter_map(|cause| cause.argument.as_ref()).collect();
-    let keepers = entries(decl, &arguments, FxHashSet::default())?;
-    let mut body = format!("byte_length = {}", SUFFIX_LENGTH / 2);
-    if !keepers.is_empty() {
-        body += &format!("\n\nkeepers = {{\n{}\n}}", nested(&keepers.join("\n")));
-    }
-    if let Some(triggers) = decl.lifecycle().attr("replace_triggered_by") {
-        body += &format!("\n\nlifecycle {{\n\treplace_triggered_by = {}\n}}", copied_value(triggers, 1));
-    }
-    require_provider(patch, decl)?;
     let address = fresh_address(decl.module, "random_id", &decl.address().name);
+    let map = format!("{address}{}.keepers", decl.repetition().own_index());
+    let keepers = entries(patch, decl, &map, &arguments, FxHashSet::default())?;
+    let keepers = if keepers.is_empty() { keepers } else { format!("keepers = {{\n{}\n}}\n\n", nested(&keepers)) };
+    let triggers = decl.lifecycle().attr("replace_triggered_by");
+    let triggers = triggers.map(|it| format!("\treplace_triggered_by = {}\n", copied_value(it, 1))).unwrap_or_default();
+    let body = format!("byte_length = {}\n\n{keepers}lifecycle {{\n\t{FLAG} = true\n{triggers}}}", SUFFIX_LENGTH / 2);
+    require_provider(patch, decl)?;
     patch.add_resource(Side::Before, decl, &address, decl.repetition(), &nested(&body));
     Some(address)
 }
@@ -112,7 +128,7 @@ pub(crate) fn are_all_kept<'a>(decl: Decl<'a>, name: &Written<'a>, missing: &[&C
     for keepers in generators(decl, name).filter_map(|(generator, argument)| generator.attr(argument)) {
         keepers.expr().each_child(&mut |part| kept.extend([letters(keepers.text_of(part))]));
     }
-    let is_kept = |written: &Written<'_>| kept.contains(&letters(&value(decl, written)));
+    let is_kept = |written: &Written<'_>| kept.contains(&letters(&value(decl, written).0));
     !missing.is_empty() && missing.iter().all(|cause| cause.argument.as_ref().is_some_and(is_kept))
 }
 
@@ -138,9 +154,13 @@ pub(crate) fn complete<'a>(
     if arguments.is_empty() || repeats(generator) != repeats(decl) || decl.module.readers(generator.id) > 1 {
         return None;
     }
+    if arguments.iter().flat_map(|written| written.attr.references()).any(|it| generator.is_named_by(it)) {
+        return None;
+    }
+    let map = format!("{}{}.{argument}", generator.address(), decl.repetition().own_index());
     match generator.attr(argument) {
         None => {
-            let lines = entries(decl, &arguments, FxHashSet::default())?.join("\n");
+            let lines = entries(patch, decl, &map, &arguments, FxHashSet::default())?;
             patch.add_argument(generator.block()?, &format!("{argument} = {{\n{}\n}}", nested(&lines)));
         }
         Some(keepers) => {
@@ -150,7 +170,7 @@ pub(crate) fn complete<'a>(
                 .filter(|&at| text[at..close].trim().is_empty() && !keepers.file.is_json())?;
             let indent = indent_at(text, keepers.locate(&present.first()?.0).span.start as usize);
             let taken = present.iter().filter_map(|(key, _)| Some(key.as_str()?.to_string())).collect();
-            let lines = entries(decl, &arguments, taken)?.join("\n");
+            let lines = entries(patch, decl, &map, &arguments, taken)?;
             patch.replace(keepers.file, Span::at(at), &format!("{}\n", indented(&lines, indent, "  ")));
         }
     }

@@ -1,6 +1,7 @@
 //! Fixes that add resources, or that more than one rule offers.
 
 mod keepers;
+pub(crate) mod moved;
 pub(crate) mod trigger_holder;
 pub(crate) mod unique_name;
 

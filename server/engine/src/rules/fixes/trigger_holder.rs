@@ -3,7 +3,7 @@
 use crate::edit::text::copied;
 use crate::edit::{Patch, Side, fresh_address};
 use crate::finding::Fix;
-use crate::model::keys::TERRAFORM_DATA;
+use crate::model::keys::{FLAG, TERRAFORM_DATA};
 use crate::model::{Address, Decl, Kind, Repetition, Tool};
 use crate::syntax::expr::Expr;
 use crate::syntax::{Attr, Reference};
@@ -34,6 +34,24 @@ impl<'a> Watched<'a> {
             reference.root != "self" && !named.is_some_and(|named| named == decl || is_ephemeral(named))
         })
     }
+
+    /// Adds the resource before `decl`. Gives its address, and whether it is repeated as `decl` is.
+    pub fn hold(&self, patch: &mut Patch<'a>, tool: Tool, decl: Decl<'a>) -> Option<(Address, Repetition<'a>)> {
+        // Beside `count` and `each`, a path such as `a.b[0]` may be valid only while the resource has an instance.
+        let per_instance = |it: &Reference<'_>| matches!(it.root.as_str(), "count" | "each") || it.steps.len() > 1;
+        let repetition = if self.references.iter().any(per_instance) { decl.repetition() } else { Repetition::Single };
+        let holder = fresh_address(decl.module, "terraform_data", &format!("{}_{}", decl.address().name, self.label));
+        // It would inherit the setting anyway.
+        let lifecycle = if decl.writes_flag() { &format!("\n\n\tlifecycle {{\n\t\t{FLAG} = true\n\t}}") } else { "" };
+        patch.add_resource(
+            Side::Before,
+            decl,
+            &holder,
+            repetition,
+            &format!("\ttriggers_replace = {}{lifecycle}", self.code),
+        );
+        (tool.may_have(TERRAFORM_DATA) && self.can_be_held(decl)).then_some((holder, repetition))
+    }
 }
 
 /// Replaces `entry`, which may be the whole of `list`, with a reference to the new resource.
@@ -44,18 +62,10 @@ pub(crate) fn fix<'a>(
     watched: &Watched<'a>,
     risk: Option<&str>,
 ) -> Option<Fix> {
-    if !tool.may_have(TERRAFORM_DATA) || !watched.can_be_held(decl) {
-        return None;
-    }
-    // Beside `count` and `each`, a path such as `a.b[0]` may be valid only while the resource has an instance.
-    let per_instance = |named: &Reference<'_>| matches!(named.root.as_str(), "count" | "each") || named.steps.len() > 1;
-    let repetition = if watched.references.iter().any(per_instance) { decl.repetition() } else { Repetition::Single };
-    let holder = fresh_address(decl.module, "terraform_data", &format!("{}_{}", decl.address().name, watched.label));
+    let mut patch = Patch::default();
+    let (holder, repetition) = watched.hold(&mut patch, tool, decl)?;
     let reference = format!("{holder}{}", repetition.own_index());
     let reference = if entry.span == list.expr().span { format!("[{reference}]") } else { reference };
     let title = format!("Trigger on a new {holder}{}", risk.map(|risk| format!(" ({risk})")).unwrap_or_default());
-    Patch::default()
-        .add_resource(Side::Before, decl, &holder, repetition, &format!("\ttriggers_replace = {}", watched.code))
-        .replace(list.file, list.locate(entry).span, &reference)
-        .fix(risk.is_none(), title)
+    patch.replace(list.file, list.locate(entry).span, &reference).fix(risk.is_none(), title)
 }

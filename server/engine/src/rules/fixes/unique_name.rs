@@ -4,8 +4,8 @@ use super::keepers;
 use crate::edit::Patch;
 use crate::graph::Node;
 use crate::planner::supposed::{Tracer, written_arguments};
-use crate::providers::facts::{Characters, Clash, NameLimit, UniqueName};
-use crate::rules::create_before_destroy::collision::name::written_name;
+use crate::providers::facts::{Characters, NameLimit};
+use crate::providers::hazards::{Clash, UniqueName};
 use crate::syntax::expr::ExprKind;
 use crate::syntax::{Attr, Item, quote};
 
@@ -19,7 +19,8 @@ const TIGHT_LIMIT: usize = 100;
 pub(crate) fn generate<'a>(patch: &mut Patch<'a>, tracer: &Tracer, node: Node<'a>) -> Option<String> {
     let facts = node.decl.facts().resource?;
     let (row, limit) = (facts.unique_name()?, facts.name_limit());
-    let written = written_name(node.decl, row).filter(|written| written.is_whole())?;
+    let written =
+        written_arguments(node.decl, &row.name_argument).into_iter().next().filter(|written| written.is_whole())?;
     let name = Name { attr: written.attr, limit };
     if name.attr.file.is_json() || name.attr.is_broken() || name.attr.text().starts_with("<<") {
         return None;

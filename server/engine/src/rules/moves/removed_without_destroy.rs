@@ -31,11 +31,8 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
         };
         let first = same.unwrap_or(false);
         report
-            .graded(
-                severity,
-                block.key(),
-                format!("without `lifecycle {{ destroy = … }}`, {outcome}; say which you mean"),
-            )
+            .graded(severity, block.key(), format!("without `lifecycle {{ destroy = … }}`, {outcome}"))
+            .help("write `destroy = false` to keep the object, or `true` to destroy it")
             .fix(|| write(first))
             .fix(|| write(!first));
     }

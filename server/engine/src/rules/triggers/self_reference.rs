@@ -2,10 +2,10 @@ use crate::edit::Patch;
 use crate::edit::text::has_comment;
 use crate::finding::{Fix, Severity};
 use crate::model::keys::CONDITIONS;
-use crate::model::{Address, Decl};
-use crate::planner::supposed::written_arguments;
+use crate::model::{Address, Decl, Tool};
+use crate::providers::Forces;
 use crate::rules::fixes::remove_entry;
-use crate::rules::fixes::trigger_holder::{self, Watched};
+use crate::rules::fixes::trigger_holder::Watched;
 use crate::rules::shared::schema_path::{dotted, spelt};
 use crate::rules::{Context, Report, Rule};
 use crate::syntax::expr::{Access, Expr};
@@ -13,6 +13,9 @@ use crate::syntax::{Attr, Item, Reference, Step, quote};
 
 pub(crate) const RULE: Rule =
     Rule::new("replace-trigger-self", Severity::Error, include_str!("self_reference.md"), check);
+
+/// An entry that names a whole block gets a fix for this many of its arguments.
+const MAX_CHOICES: usize = 32;
 
 /// The reference by which an entry names the resource that it stands in.
 pub(crate) fn own_reference<'a>(decl: Decl<'_>, list: Attr<'a>, entry: &Expr) -> Option<Reference<'a>> {
@@ -24,85 +27,144 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
         let in_force = decl.lifecycle().attr("replace_triggered_by") == Some(list);
         for entry in list.entries().into_iter().flatten() {
             let Some(reference) = own_reference(decl, list, entry) else { continue };
-            let address = decl.address();
-            let (severity, failure) = match reference.root == "self" {
-                true => (
-                    Severity::Error,
-                    "`self` is refused here, and its address fails every plan with \"no change found\"".to_owned(),
-                ),
-                false if !in_force => continue,
-                false => match context.plan_severity(decl) {
-                    Severity::Error => {
-                        (Severity::Error, format!("every plan fails with \"no change found for {address}\""))
-                    }
-                    milder => (milder, "once it has an instance, every plan fails with \"no change found\"".to_owned()),
-                },
+            let (severity, failure) = match context.plan_severity(decl) {
+                _ if reference.root == "self" => (Severity::Error, "`self` is refused here"),
+                _ if !in_force => continue,
+                Severity::Error => (Severity::Error, "every plan fails with \"no change found\""),
+                milder => (milder, "once it has an instance, every plan fails with \"no change found\""),
             };
-            let path = attribute_path(reference, entry);
-            let watched = configured(decl, &path);
-            let advice = match &watched {
-                _ if path.is_empty() => "put the outside cause in a `terraform_data` and name that".to_owned(),
-                None if written_arguments(decl, &dotted(&path[..1])).is_empty() => format!(
-                    "`{}` comes from the provider, so no trigger can watch it, but a `postcondition` can stop the run",
-                    spelt(&path)
+            let (key, path) = key_and_path(reference, list, entry);
+            let (arguments, name) = (arguments_at(decl, &path), spelt(&path));
+            let member = decl.facts().schema.and_then(|schema| schema.find(&dotted(&path)));
+            let is_computed = member.is_none_or(|member| member.computed || member.is_block);
+            let help = match member.map(|member| member.is_settable()) {
+                _ if path.is_empty() => {
+                    "put the value that should replace it in a `terraform_data`, and name that".into()
+                }
+                _ if !arguments.is_empty() => format!("put the value of `{name}` in a `terraform_data`, and name that"),
+                Some(true) => format!("`{name}` is not set here: set it from a `terraform_data`, and name that"),
+                Some(false) => format!(
+                    "`{name}` comes from the provider, so no trigger can watch it, but a `postcondition` can stop the run"
                 ),
-                _ => format!("put the value of `{}` in a `terraform_data` and name that", spelt(&path)),
+                None => format!(
+                    "`{name}` is not set here, so no trigger can watch it, but a `postcondition` can stop the run"
+                ),
             };
-            let message = format!(
-                "`{address}` cannot trigger its own replacement: a trigger reads the planned change of another \
-                 resource, and its own is not planned yet, so {failure}; {advice}"
-            );
-            report
-                .graded(severity, list.locate(entry), message)
-                .fix(|| match watched.filter(|_| in_force) {
-                    Some(watched) => trigger_holder::fix(context.tool, decl, (list, entry), &watched, None),
-                    None => postcondition(decl, list, entry, &path)
-                        .filter(|_| in_force && context.tool.may_have(CONDITIONS)),
-                })
+            let message = format!("`{}` cannot trigger its own replacement: {failure}", decl.address());
+            let mut draft = report.graded(severity, list.locate(entry), message).help(help);
+            for argument in arguments.iter().filter(|_| in_force).take(MAX_CHOICES) {
+                draft = draft.fix(|| argument.trigger(context.tool, (list, entry), key.as_deref()));
+            }
+            let can_check = in_force && arguments.is_empty() && is_computed && context.tool.may_have(CONDITIONS);
+            draft
+                .fix(|| postcondition(decl, list, entry, &path).filter(|_| can_check))
                 .fix(|| remove_entry(list, entry, "nothing triggers the replacement then"));
         }
     }
 }
 
-/// What the entry reads of the resource, without an instance key.
-fn attribute_path(reference: Reference<'_>, entry: &Expr) -> Vec<Step> {
+/// The instance that the entry names, as code with brackets or empty for all of them, and what it reads of that.
+fn key_and_path(reference: Reference<'_>, list: Attr<'_>, entry: &Expr) -> (Option<String>, Vec<Step>) {
     let taken = Address::of_reference(reference).map_or(0, |(_, rest)| reference.steps.len() - rest.len());
     let accesses = entry.unwrapped().traversal().and_then(|(_, accesses)| accesses.get(taken..)).unwrap_or_default();
-    accesses.iter().skip_while(|access| !matches!(access, Access::Attribute(_))).map_while(Access::step).collect()
+    let (key, rest) = match accesses {
+        [access @ Access::Index(key), rest @ ..]
+            if access.step().is_some() || matches!(list.text_of(key), "count.index" | "each.key") =>
+        {
+            (Some(format!("[{}]", list.text_of(key))), rest)
+        }
+        [Access::Index(_) | Access::FullSplat, rest @ ..] => (Some(String::new()), rest),
+        [Access::AttributeSplat(rest), ..] => (Some(String::new()), &rest[..]),
+        _ => (None, accesses),
+    };
+    (key, rest.iter().map_while(Access::step).collect())
+}
+
+/// A written argument that an entry may mean. The `for_each` of a `dynamic` block stands for that block.
+pub(crate) struct Argument<'a> {
+    decl: Decl<'a>,
+    attr: Attr<'a>,
+    /// The names that lead to it.
+    path: Vec<Step>,
+    /// Where the entry goes on inside its value. Nothing if the entry names a block around it.
+    inner: Option<Vec<Step>>,
+}
+
+/// The argument that `path` leads to, or all those in the block that it ends at: first those that replace nothing yet.
+pub(crate) fn arguments_at<'a>(decl: Decl<'a>, path: &[Step]) -> Vec<Argument<'a>> {
+    let (facts, mut path, mut found) = (decl.facts().resource, path.to_vec(), Vec::new());
+    if let Some(Step::Attribute(first)) = path.first_mut().filter(|first| first.name().is_some_and(|it| it != "id"))
+        && let Some(row) =
+            facts.iter().flat_map(|it| it.pass_through()).find(|it| it.attributes.iter().any(|it| it == first.as_str()))
+    {
+        *first = row.argument.as_str().into();
+    }
+    collect(decl, decl.arguments().collect(), &[], &path, &mut found);
+    found.sort_by_key(|it| facts.is_some_and(|facts| facts.forces(&dotted(&it.path)) == Forces::Always));
+    found
+}
+
+fn collect<'a>(decl: Decl<'a>, items: Vec<Item<'a>>, parent: &[Step], wanted: &[Step], found: &mut Vec<Argument<'a>>) {
+    let (first, rest) = wanted.split_first().map_or((None, wanted), |(first, rest)| (Some(first), rest));
+    let is_wanted =
+        |item: &Item<'_>| first.is_none_or(|first| first.name().is_some_and(|it| it == item.effective_name()));
+    for (number, item) in items.into_iter().filter(is_wanted).enumerate() {
+        let path = [parent, &[Step::Attribute(item.effective_name().into())]].concat();
+        match (item, rest) {
+            (Item::Attr(attr), _) => found.push(Argument { decl, attr, path, inner: first.map(|_| rest.to_vec()) }),
+            (Item::Block(block), _) if block.generated_name().is_some() => {
+                found.extend(block.attr("for_each").map(|attr| Argument { decl, attr, path, inner: None }));
+            }
+            (_, [Step::Index(index), ..]) if *index as usize != number => {}
+            (Item::Block(block), [Step::Index(_), rest @ ..] | rest) => {
+                collect(decl, block.items().collect(), &path, rest, found);
+            }
+        }
+    }
+}
+
+impl<'a> Argument<'a> {
+    /// Puts a trigger on its value in the place of `entry`, for the instance `key` or else the resource's own.
+    ///
+    /// A copy would miss the next edit. So unless the value is a reference, it moves to the trigger and is read there.
+    pub fn trigger(&self, tool: Tool, (list, entry): (Attr<'a>, &Expr), key: Option<&str>) -> Option<Fix> {
+        let (mut value, mut path) = (self.attr.expr(), self.path.clone());
+        let mut rest = self.inner.as_deref().unwrap_or_default();
+        while let Some(inner) = rest.first().and_then(|step| value.entry(step.name()?)) {
+            path.push(rest[0].clone());
+            (value, rest) = (inner, &rest[1..]);
+        }
+        let (mut watched, mut patch) = (Watched::part(self.attr, value)?, Patch::default());
+        let is_reference = value.traversal().is_some();
+        if is_reference && !rest.is_empty() {
+            watched.code =
+                format!("try({}{}, null)", watched.code, rest.iter().map(Step::to_string).collect::<String>());
+            path.extend_from_slice(std::mem::take(&mut rest));
+        }
+        if self.decl.facts().schema.and_then(|it| it.find(&dotted(&self.path))).is_some_and(|it| it.sensitive) {
+            let gap = if watched.code.starts_with("<<") { "\n\t" } else { "" };
+            watched.code = format!("sensitive({}{gap})", watched.code);
+        }
+        let is_name = |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        watched.label = path.iter().rev().filter_map(|step| Some(step.name()?.as_str())).find(is_name)?.to_owned();
+        let (holder, repetition) = watched.hold(&mut patch, tool, self.decl)?;
+        if !is_reference {
+            patch.replace_part(self.attr, value, &format!("{holder}{}.triggers_replace", repetition.own_index()));
+        }
+        let key = key.filter(|_| repetition.attr().is_some()).unwrap_or(repetition.own_index());
+        let is_exact = self.inner.is_some() && rest.is_empty();
+        let guess =
+            if is_exact { String::new() } else { format!(" (any change of {} then replaces it)", spelt(&path)) };
+        patch
+            .replace_part(list, entry, &format!("{holder}{key}"))
+            .fix(is_exact, format!("Trigger on a new {holder}{guess}"))
+    }
 }
 
 /// The expression that the configuration gives to the attribute at `path`.
 pub(crate) fn configured<'a>(decl: Decl<'a>, path: &[Step]) -> Option<Watched<'a>> {
-    let first = path.first()?.name()?;
-    let mirrors = decl.facts().resource.into_iter().flat_map(|facts| facts.pass_through());
-    let mirrored = mirrors.filter(|row| first != "id" && row.attributes.iter().any(|name| name == first));
-    let first = mirrored.map(|row| row.argument.as_str()).next().unwrap_or(first);
-    let (mut items, mut rest): (Vec<_>, _) =
-        (decl.arguments().filter(|item| item.name() == first).collect(), &path[1..]);
-    let attr = loop {
-        let index = if let [Step::Index(index), ..] = rest { Some(*index as usize) } else { None };
-        match *items.first()? {
-            Item::Attr(attr) => break attr,
-            Item::Block(_) => {
-                let (name, later) = rest[usize::from(index.is_some())..].split_first()?;
-                let block = items.get(index.unwrap_or(0))?.block()?;
-                (items, rest) =
-                    (block.items().filter(|item| name.name().is_some_and(|name| name == item.name())).collect(), later);
-            }
-        }
-    };
-    let mut value = attr.expr();
-    while let Some(inner) = rest.first().and_then(|step| value.entry(step.name()?)) {
-        (value, rest) = (inner, &rest[1..]);
-    }
-    let mut watched = Watched::part(attr, value)?;
-    if !rest.is_empty() {
-        let base = if value.traversal().is_some() { watched.code } else { format!("({})", watched.code) };
-        watched.code = format!("try({base}{}, null)", rest.iter().map(Step::to_string).collect::<String>());
-    }
-    let is_name = |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    watched.label = path.iter().rev().filter_map(|step| Some(step.name()?.as_str())).find(is_name)?.to_owned();
-    Some(watched)
+    let attr = arguments_at(decl, path).into_iter().find(|it| it.inner.is_some())?.attr;
+    Some(Watched { label: attr.name().to_owned(), ..Watched::part(attr, attr.expr())? })
 }
 
 fn postcondition<'a>(decl: Decl<'a>, list: Attr<'a>, entry: &Expr, path: &[Step]) -> Option<Fix> {
@@ -140,6 +202,12 @@ mod tests {
             ("ami = var.v", "resource.aws_instance.vm.ami", "= var.v\n", "[terraform_data.vm_ami]"),
             ("tags = { Rev = var.v }", "self.tags[\"Rev\"]", "= var.v\n", "[terraform_data.vm_Rev]"),
             ("tags = var.v", "self.tags[\"a/b\"]", "= try(var.v[\"a/b\"], null)\n", "[terraform_data.vm_tags]"),
+            (
+                "count = 2\n  ami   = var.v[count.index]",
+                "aws_instance.vm[0].ami",
+                "= var.v[count.index]\n",
+                "[terraform_data.vm_ami[0]]",
+            ),
             ("ami = \"a\"", "self.root_block_device[0].iops", "= var.v\n", "[terraform_data.vm_iops]"),
             (
                 "count = 2\n  ami   = var.v[count.index]",
@@ -157,9 +225,36 @@ mod tests {
     }
 
     #[test]
+    fn a_literal_gets_one_home() {
+        let text = machine("ami = \"a\"", "self.ami")
+            .text()
+            .replace("  lifecycle {", "  lifecycle {\n    create_before_destroy = true\n");
+        let fixed = Project::new(&text).fixed(RULE);
+        assert_eq!(fixed.text().matches("\"a\"").count(), 1);
+        assert!(fixed.text().contains("ami = terraform_data.vm_ami.triggers_replace\n"));
+        assert_eq!(fixed.marks_of("cbd-inherited"), [""; 0]);
+    }
+
+    #[test]
+    fn a_block_offers_each_argument_and_an_unset_one_offers_none() {
+        let triggers = |entry| -> Vec<_> {
+            let fixes = machine("ami = \"a\"", entry).finding(RULE).fixes;
+            fixes
+                .iter()
+                .filter(|fix| !fix.safe)
+                .filter_map(|fix| Some(fix.title.split_once(".vm_")?.1.split(' ').next()?.to_owned()))
+                .collect()
+        };
+        assert_eq!(triggers("aws_instance.vm"), ["iops", "ami"]);
+        assert_eq!(triggers("self.root_block_device"), ["iops"]);
+        let unset = machine("ami = \"a\"", "self.tags").finding(RULE);
+        assert!(unset.help.unwrap().contains("is not set") && unset.fixes.len() == 1);
+    }
+
+    #[test]
     fn a_computed_value_gets_a_postcondition() {
         let project = machine("ami = var.v", "aws_instance.vm.instance_state");
-        assert!(project.finding(RULE).message.contains("no trigger can watch it"));
+        assert!(project.finding(RULE).help.unwrap().contains("no trigger can watch it"));
         let fixed = project.fixed(RULE);
         assert!(
             fixed

@@ -107,9 +107,11 @@ impl<'f, 'a> Pairing<'f, 'a> {
                 continue;
             }
             let is_deleted = from.place.node(self.plan.root).is_none();
-            let is_added = to.place.node(from.node.instance.graph.root()).is_none();
+            let earlier = to.place.node(from.node.instance.graph.root());
+            let is_added = earlier.is_none();
             let is_same_block = from.place.without_keys() == to.place.without_keys();
-            if is_deleted || is_added || is_same_block {
+            // A block that stayed while a move took its object away is at fault in another way.
+            if (is_deleted && earlier != Some(from.node)) || is_added || is_same_block {
                 let is_whole = is_deleted && is_added;
                 let is_guess = is_guess || !(is_whole || (is_same_block && changes_repetition(from, to)));
                 self.found.push(Rename {

@@ -72,6 +72,29 @@ fn renames_that_refer_to_each_other_are_all_found() {
 }
 
 #[test]
+fn the_fix_mends_a_chain_that_the_rename_broke() {
+    let text = |name: &str, history: &str| {
+        let ends = history.split(' ').filter_map(|it| it.split_once('>'));
+        let blocks: String =
+            ends.map(|(from, to)| format!("\nmoved {{\n  from = t.{from}\n  to   = t.{to}\n}}\n")).collect();
+        format!("# A project.\nresource \"t\" \"{name}\" {{}}\n{blocks}")
+    };
+    for (before, name, edited, mended) in [
+        ("a>b", "c", "a>c", "a>b b>c"),
+        ("a>b", "c", "a>b", "a>b b>c"),
+        ("a>b", "a", "a>b", "b>a"),
+        ("x>a a>b", "a", "x>a a>a", "x>b b>a"),
+        ("x>a a>y y>b", "a", "x>a a>y y>b", "x>y b>a y>b"),
+        ("a>b b[0]>b[1]", "a", "a>b b[0]>b[1]", "b>a a[0]>a[1]"),
+    ] {
+        let fixed = Diff::of(&text("b", before), &text(name, edited)).fixed();
+        assert!(fixed.text().ends_with(&text(name, mended)), "{}", fixed.text());
+        assert_eq!((fixed.findings(), fixed.changes()), (vec![], vec![]));
+    }
+    assert_eq!(Diff::of(&text("b", ""), &text("b", "b>c")).findings(), ["error moved-invalid"]);
+}
+
+#[test]
 fn a_switch_to_for_each_moves_each_instance() {
     let diff = r#"
  resource "terraform_data" "a" {
