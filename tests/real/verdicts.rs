@@ -22,6 +22,35 @@ fn flagged_in(trace: &str) -> BTreeSet<String> {
     planned.filter_map(|message| Some(message.split('"').nth(1)?.strip_suffix(" (expand)")?.to_owned())).collect()
 }
 
+/// The file and the number of the top-level block that holds a line.
+fn block_at(sandbox: &Sandbox, file: &str, line: &str) -> Option<(String, usize)> {
+    let text = std::fs::read_to_string(sandbox.path(file)).ok()?;
+    let before = text.lines().take(line.parse().ok()?);
+    Some((file.to_owned(), before.filter(|line| line.starts_with(char::is_alphabetic)).count()))
+}
+
+/// The tool stops at its first failing phase, so each block that it blames must have an error of ours. A cycle comes
+/// without a place.
+fn compare_places(sandbox: &Sandbox, stderr: &str, errors: &[String]) -> Result<(), String> {
+    let place = |error: &String| {
+        let mut parts = error.split([':', ' ']);
+        block_at(sandbox, parts.next()?, parts.next()?)
+    };
+    let ours: BTreeSet<_> = errors.iter().filter_map(place).collect();
+    let blamed = |diagnostic: &str| {
+        let (file, rest) = diagnostic.split_once("  on ")?.1.split_once(" line ")?;
+        block_at(sandbox, file, rest.split([',', ':']).next()?)
+    };
+    let theirs: BTreeSet<_> = stderr.split("Error: ").skip(1).filter_map(blamed).collect();
+    let misses_cycle = stderr.contains("Error: Cycle")
+        && !errors.iter().any(|error| error.contains("lifecycle-cycle") || error.contains("replace-trigger-self"));
+    if theirs.is_subset(&ours) && !misses_cycle {
+        Ok(())
+    } else {
+        Err(format!("we report {errors:?}, and it says {stderr}"))
+    }
+}
+
 /// Whether the module plans, or how we disagree.
 fn compare(sandbox: &Sandbox, tool: Tool) -> Result<bool, String> {
     let version = tool.run(sandbox.root(), "version -json").json()["terraform_version"].as_str().unwrap().to_owned();
@@ -37,7 +66,7 @@ fn compare(sandbox: &Sandbox, tool: Tool) -> Result<bool, String> {
     match (real.code == Some(0), errors.is_empty()) {
         (true, false) => return Err(format!("it plans, and we report {errors:?}")),
         (false, true) => return Err(format!("we report no error, and it says {}", real.stderr)),
-        (false, false) => return Ok(false),
+        (false, false) => return compare_places(sandbox, &real.stderr, &errors).map(|()| false),
         (true, true) => {}
     }
     let graph = sandbox.run(&format!("graph --format json {options}")).json();
@@ -61,7 +90,7 @@ fn generated_modules_get_the_real_verdict_and_the_real_flags() {
     let results: Vec<_> = (first..first + setting("MODULES", 40)).into_par_iter().flat_map_iter(judge).collect();
     let count = |plans| results.iter().filter(|result| **result == Ok(plans)).count();
     println!(
-        "of {} runs, {} planned with the same flags and {} failed in both",
+        "of {} runs, {} planned with the same flags and {} failed in the same blocks",
         results.len(),
         count(true),
         count(false)

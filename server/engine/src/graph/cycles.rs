@@ -1,123 +1,126 @@
-//! Dependency cycles that pass through a lifecycle reference.
+//! Dependency cycles. Each belongs to the outermost module that it touches.
 
 use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::Graph;
 use super::edges::{Edge, Vertex};
 use super::node::{Instance, Node};
-use crate::model::{Decl, Kind};
+use crate::model::Kind;
+use crate::syntax::Item;
 
-/// For each knot of the graph, one lifecycle reference in it: where it is written and what it names.
-pub(super) struct Cycles {
-    by_instance: FxHashMap<u32, Vec<(Vertex, Vertex)>>,
-    components: FxHashMap<Vertex, usize>,
-}
+/// The strongly connected components of more than one vertex, each sorted, for each call that was asked about.
+#[derive(Default)]
+pub(super) struct Cycles(Mutex<FxHashMap<u32, Arc<[Vec<Vertex>]>>>);
 
-/// A self reference has rules of its own, and an `import` orders a resource only until it is imported.
-fn each_binding_edge<'a>(graph: &'a Graph, from: Vertex, visit: &mut dyn FnMut(Edge<'a>)) {
-    graph.each_edge(from, &mut |edge| {
-        if edge.certain && edge.to != from && edge.key != "import" {
+/// The edges that stay within one call and the calls below it. A self reference has rules of its own, and an `import`
+/// orders a resource only until it is imported.
+fn each_binding_edge<'a>(within: Instance<'a>, from: Vertex, visit: &mut dyn FnMut(Edge<'a>)) {
+    let is_variable = within.graph.node(from).is_some_and(|node| node.decl.kind() == Kind::Variable);
+    within.graph.each_edge(from, &mut |edge| {
+        let is_passed_in = is_variable && from.instance == within.id && edge.key != "validation";
+        let leaves = is_passed_in || edge.to <= Vertex { instance: within.id, decl: None };
+        if edge.certain && !leaves && edge.to != from && edge.key != "import" {
             visit(edge);
         }
     });
 }
 
-impl Cycles {
-    fn new(graph: &Graph) -> Self {
-        let mut edges = Vec::new();
-        for module in &graph.modules {
-            let has_references = |decl: &Decl<'_>| {
-                let mut found = decl.kind() == Kind::Output && decl.lifecycle().conditions().next().is_some();
-                decl.lifecycle().each_dependency(&mut |_, _| found = true);
-                found
-            };
-            for decl in module.with_lifecycle().filter(has_references) {
-                for node in graph.instances_of(&module.dir).map(|instance| instance.node(decl)) {
-                    let from = node.callee_id().map_or(node.vertex(), |instance| Vertex { instance, decl: None });
-                    each_binding_edge(graph, from, &mut |edge| {
-                        edges.extend(edge.is_lifecycle().then_some((node.instance.id, from, edge.to)))
-                    });
-                }
-            }
+/// Each of a module's cycles has one of these vertices. A call is entered only as far as its outputs are read.
+fn starts(instance: Instance<'_>) -> Vec<Vertex> {
+    let mut starts = Vec::new();
+    for decl in instance.module.decls() {
+        match decl.kind() {
+            Kind::Output => {}
+            Kind::Call => decl.blocks().for_each(|block| {
+                Item::Block(block).each_reference(&mut |reference| starts.extend(instance.target(reference)));
+            }),
+            _ => starts.push(instance.node(decl).vertex()),
         }
-        let components = components(graph, edges.iter().map(|&(_, from, _)| from));
-        let (mut by_instance, mut reported) = (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default());
-        for (instance, from, to) in edges {
-            if components[&from] == components[&to] && reported.insert(components[&from]) {
-                by_instance.entry(instance).or_default().push((from, to));
-            }
-        }
-        Self { by_instance, components }
     }
+    starts
 }
 
-/// The strongly connected components of all that `starts` reach, by Gabow's path-based method without recursion.
-fn components(graph: &Graph, starts: impl Iterator<Item = Vertex>) -> FxHashMap<Vertex, usize> {
+/// By Gabow's path-based method, without recursion.
+fn components(instance: Instance<'_>) -> Arc<[Vec<Vertex>]> {
     enum Work {
         Enter(Vertex),
         Leave(usize),
     }
-    let (mut positions, mut components) = (FxHashMap::default(), FxHashMap::default());
-    let (mut path, mut boundaries) = (Vec::new(), Vec::new());
-    let mut work: Vec<_> = starts.map(Work::Enter).collect();
+    // A vertex whose component is complete has no position.
+    let mut positions = FxHashMap::<_, Option<usize>>::default();
+    let (mut path, mut boundaries, mut components) = (Vec::new(), Vec::new(), Vec::new());
+    let mut work: Vec<_> = starts(instance).into_iter().map(Work::Enter).collect();
     while let Some(next) = work.pop() {
         match next {
-            Work::Enter(vertex) if components.contains_key(&vertex) => {}
             Work::Enter(vertex) => match positions.get(&vertex) {
-                Some(&position) => while boundaries.pop_if(|boundary| *boundary > position).is_some() {},
+                Some(None) => {}
+                Some(&Some(position)) => while boundaries.pop_if(|boundary| *boundary > position).is_some() {},
                 None => {
-                    positions.insert(vertex, path.len());
+                    positions.insert(vertex, Some(path.len()));
                     boundaries.push(path.len());
                     work.push(Work::Leave(path.len()));
                     path.push(vertex);
-                    each_binding_edge(graph, vertex, &mut |edge| work.push(Work::Enter(edge.to)));
+                    each_binding_edge(instance, vertex, &mut |edge| work.push(Work::Enter(edge.to)));
                 }
             },
-            Work::Leave(position) => {
-                if boundaries.pop_if(|boundary| *boundary == position).is_some() {
-                    let number = components.len();
-                    components.extend(path.drain(position..).map(|vertex| (vertex, number)));
-                }
+            Work::Leave(position) if boundaries.pop_if(|boundary| *boundary == position).is_some() => {
+                positions.extend(path[position..].iter().map(|&vertex| (vertex, None)));
+                path[position..].sort_unstable();
+                components.extend((path.len() > position + 1).then(|| path[position..].to_vec()));
+                path.truncate(position);
             }
+            Work::Leave(_) => {}
         }
     }
-    components
+    components.into()
 }
 
 /// One step of a cycle: a declaration and its edge to the next.
 pub(crate) type CycleStep<'a> = (Node<'a>, Edge<'a>);
 
 impl<'a> Instance<'a> {
-    /// A shortest cycle for each knot whose reported lifecycle reference is written in this module. That reference is
-    /// the first step.
-    pub fn cycles(self) -> impl Iterator<Item = Vec<CycleStep<'a>>> {
-        let graph = self.graph;
-        let cycles = graph.shape.cycles.get_or_init(|| Cycles::new(graph));
-        cycles.by_instance.get(&self.id).into_iter().flatten().map(move |&(from, to)| cycles.trace(graph, from, to))
+    /// A shortest cycle for each group of blocks that depend on each other through a reference in this module. It
+    /// starts at the first such reference in a `lifecycle` block, or else at the first by file and line.
+    pub fn cycles(self) -> Vec<Vec<CycleStep<'a>>> {
+        let known = &self.graph.shape.cycles.get_or_init(Cycles::default).0;
+        let lock = || known.lock().unwrap_or_else(PoisonError::into_inner);
+        let cached = lock().get(&self.id).cloned();
+        let found = cached.unwrap_or_else(|| components(self));
+        lock().insert(self.id, found.clone());
+        found.iter().filter_map(|members| self.shortest_cycle(members)).collect()
     }
-}
 
-impl Cycles {
-    fn trace<'a>(&self, graph: &'a Graph, start: Vertex, second: Vertex) -> Vec<CycleStep<'a>> {
-        let (mut arrivals, mut pending) = (FxHashMap::default(), VecDeque::from([start]));
-        while let Some(vertex) = pending.pop_front_if(|_| !arrivals.contains_key(&start)) {
-            each_binding_edge(graph, vertex, &mut |edge| {
-                let allowed = vertex != start || (edge.to == second && edge.is_lifecycle());
-                if allowed && self.components[&edge.to] == self.components[&start] && !arrivals.contains_key(&edge.to) {
-                    arrivals.insert(edge.to, (vertex, edge));
-                    pending.push_back(edge.to);
-                }
+    fn shortest_cycle(self, members: &[Vertex]) -> Option<Vec<CycleStep<'a>>> {
+        let edges = |from: Vertex| {
+            let mut found = Vec::new();
+            each_binding_edge(self, from, &mut |edge| {
+                found.extend(members.binary_search(&edge.to).ok().map(|_| (from, edge)))
             });
+            found
+        };
+        let placed =
+            members.iter().flat_map(|&from| edges(from)).filter_map(|step| Some((step.1.reference?.location(), step)));
+        let own = placed.filter(|(place, _)| place.path.parent() == Some(&*self.module.dir));
+        let (_, (start, first)) = own.min_by_key(|(place, (_, edge))| (!edge.is_lifecycle(), place.clone()))?;
+        let (mut arrivals, mut pending) =
+            (FxHashMap::from_iter([(first.to, (start, first))]), VecDeque::from([first.to]));
+        while let Some(vertex) = pending.pop_front_if(|_| !arrivals.contains_key(&start)) {
+            for step in edges(vertex) {
+                arrivals.entry(step.1.to).or_insert_with(|| {
+                    pending.push_back(step.1.to);
+                    step
+                });
+            }
         }
         let backwards =
             std::iter::successors(arrivals.get(&start), |(from, _)| arrivals.get(from).filter(|_| *from != start));
         let step = |&(from, edge): &(Vertex, Edge<'a>)| {
-            Some((graph.node(from).or_else(|| graph.caller_of(from.instance))?, edge))
+            Some((self.graph.node(from).or_else(|| self.graph.caller_of(from.instance))?, edge))
         };
         let mut steps: Vec<_> = backwards.filter_map(step).collect();
         steps.reverse();
-        steps
+        Some(steps)
     }
 }

@@ -1,12 +1,19 @@
 //! What a plan does to each instance, whether it was predicted or read from a real plan. The rules judge this.
 
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
 use super::Action;
 use super::explain::Chain;
 use crate::eval::{Difference, Value};
-use crate::graph::{Instance, Node};
+use crate::graph::{Instance, Node, Vertex};
 use crate::model::InstanceAddress;
 use crate::providers::ResourceType;
 use crate::syntax::Location;
+
+/// How many instances of one block are looked at for each instance of another.
+const MAX_BESIDE: usize = 256;
 
 pub(crate) struct Plan<'a> {
     pub root: Instance<'a>,
@@ -14,6 +21,8 @@ pub(crate) struct Plan<'a> {
     pub is_real: bool,
     /// In order of place.
     pub steps: Vec<Step<'a>>,
+    /// The positions in `steps` for each block.
+    pub(super) by_block: OnceCell<FxHashMap<Vertex, Vec<usize>>>,
 }
 
 pub(crate) struct Step<'a> {
@@ -39,7 +48,7 @@ pub(crate) struct Step<'a> {
 impl<'a> Plan<'a> {
     pub(super) fn new(root: Instance<'a>, mut steps: Vec<Step<'a>>) -> Self {
         steps.sort_by(|a, b| a.place.cmp(&b.place));
-        Self { root, is_real: false, steps }
+        Self { root, is_real: false, steps, by_block: OnceCell::new() }
     }
 
     /// A real plan also has the resources of modules that are not on disk.
@@ -48,6 +57,21 @@ impl<'a> Plan<'a> {
             Some(node) => node.decl.facts().resource,
             None => self.root.module.catalog().resource(&step.place.0.last()?.address.type_name),
         }
+    }
+
+    /// The steps of `block` in the same module instances as `step`, as far as the two have modules in common.
+    pub fn steps_beside(&self, step: &Step<'a>, block: Node<'a>) -> impl Iterator<Item = &Step<'a>> {
+        let by_block = self.by_block.get_or_init(|| {
+            let mut by_block = FxHashMap::<_, Vec<_>>::default();
+            let blocks = self.steps.iter().enumerate().filter_map(|(at, step)| Some((at, step.node?)));
+            blocks.for_each(|(at, node)| by_block.entry(node.vertex()).or_default().push(at));
+            by_block
+        });
+        let steps = by_block.get(&block.vertex()).into_iter().flatten().take(MAX_BESIDE).map(|&at| &self.steps[at]);
+        steps.filter(|other| {
+            let shared = step.place.module().iter().zip(other.place.module());
+            shared.take_while(|(a, b)| a.address == b.address).all(|(a, b)| a.key == b.key)
+        })
     }
 
     /// The steps that take an existing object away.

@@ -17,6 +17,7 @@ use std::sync::LazyLock;
 
 pub(crate) use shared::change::judge;
 pub(crate) use shared::context::Context;
+use shared::hazard::Hazard;
 use shared::report::Report;
 pub use shared::suppression::suppressions;
 
@@ -31,6 +32,7 @@ pub struct Rule {
     check: fn(&Context<'_>, &mut Report<'_>),
     /// Judges what one particular change does.
     on_change: Option<shared::change::Check>,
+    hazard: Option<Hazard>,
     needs_change: bool,
 }
 
@@ -41,7 +43,11 @@ impl Rule {
         page: &'static str,
         check: fn(&Context<'_>, &mut Report<'_>),
     ) -> Self {
-        Self { name, severity, page, opt_in: false, check, on_change: None, needs_change: false }
+        Self { name, severity, page, opt_in: false, check, on_change: None, hazard: None, needs_change: false }
+    }
+
+    const fn of_hazard(name: &'static str, page: &'static str, hazard: Hazard) -> Self {
+        Self { hazard: Some(hazard), ..Self::new(name, Severity::Warning, page, |_, _| {}) }
     }
 
     const fn opt_in(self) -> Self {
@@ -107,7 +113,9 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
 pub(crate) fn run(context: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for rule in rules().filter(|rule| rule.runs_in(context)) {
-        (rule.check)(context, &mut Report::new(rule, context.module, &mut findings));
+        let mut report = Report::new(rule, context.module, &mut findings);
+        (rule.check)(context, &mut report);
+        rule.hazard.into_iter().for_each(|hazard| hazard.check(context, &mut report));
     }
     language::unused_suppression::apply(context, &mut findings);
     findings

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::{Given, Values};
 use crate::graph::Node;
-use crate::model::{Decl, Repetition};
+use crate::model::{Decl, DeclId, Module, Repetition};
 use crate::syntax::Attr;
 use crate::syntax::expr::{Expr, ExprKind};
 
@@ -82,19 +83,20 @@ pub(crate) fn same_repetition(user: Decl<'_>, target: Decl<'_>) -> bool {
         && [letters(other), format!("length({target_name})"), target_name].contains(&letters(own))
 }
 
-/// Whether a variable chooses between this block and another of its type with another `lifecycle`. Twins are
-/// written near each other, so only the neighbours are looked at.
-pub(crate) fn has_twin(decl: Decl<'_>) -> bool {
-    const REACH: usize = 32;
-    let Some(own) = decl.repetition().attr() else { return false };
-    let is_opposed = |theirs: Attr<'_>| {
-        let shares_a_name =
-            own.references().any(|a| theirs.references().any(|b| (a.root, a.steps) == (b.root, b.steps)));
-        shares_a_name && theirs.text() != own.text()
-    };
-    let settings = |decl: Decl<'_>| (decl.writes_flag(), decl.lifecycle().ignored().count());
-    let ids = (decl.id as usize).saturating_sub(REACH)..decl.module.decls().len().min(decl.id as usize + REACH);
-    ids.map(|id| decl.module.decl(id as u32))
-        .filter(|other| other.address().type_name == decl.address().type_name && settings(*other) != settings(decl))
-        .any(|other| other.repetition().attr().is_some_and(is_opposed))
+/// The blocks that a variable chooses between: they have one type, and differ in their `lifecycle`.
+pub(crate) fn twins(module: &Module) -> FxHashSet<DeclId> {
+    let mut by_variable = FxHashMap::<_, FxHashMap<_, Vec<_>>>::default();
+    for (decl, repeated) in module.decls().filter_map(|decl| Some((decl, decl.repetition().attr()?))) {
+        let form = (repeated.text(), (decl.writes_flag(), decl.lifecycle().ignored().count()));
+        for reference in repeated.references() {
+            let forms = by_variable.entry((&decl.address().type_name, reference.root, reference.steps)).or_default();
+            forms.entry(form).or_default().push(decl.id);
+        }
+    }
+    let mut found = FxHashSet::default();
+    for forms in by_variable.values() {
+        let opposed = forms.iter().filter(|(own, _)| forms.keys().any(|other| other.0 != own.0 && other.1 != own.1));
+        found.extend(opposed.flat_map(|(_, blocks)| blocks));
+    }
+    found
 }

@@ -1,6 +1,6 @@
 //! The written arguments of a resource, and which of them replace it.
 
-use super::inputs::{Input, Inputs, Key, Weight};
+use super::inputs::{Inputs, Key, Weight};
 use super::trace::{Binding, Names, Site, Tracer, keys_of};
 use crate::graph::Node;
 use crate::model::Decl;
@@ -31,17 +31,6 @@ pub(crate) struct Cause<'a> {
 impl Cause<'_> {
     pub fn path(&self) -> &str {
         self.argument.as_ref().map_or("replace_triggered_by", |written| &written.path)
-    }
-
-    /// Of these causes, the first that most surely changes while `steady` stays, with the input that does it.
-    pub fn surest<'c>(causes: impl Iterator<Item = &'c Self>, steady: &Inputs) -> Option<(&'c Self, Input)> {
-        let escaping = causes.filter_map(|cause| Some((cause, cause.inputs.escaping(steady)?)));
-        escaping.min_by_key(|(_, input)| std::cmp::Reverse(input.weight))
-    }
-
-    /// "a change of `var.port` replaces it through `port`"
-    pub fn how(&self, input: &Input) -> String {
-        format!("a change of `{input}` replaces it through `{}`", self.path())
     }
 
     /// Another value then makes another instance, and replaces none.
@@ -114,10 +103,23 @@ impl Tracer {
         self.inside(Site { bound: Some(&binding), ..site }, inner, path)
     }
 
-    /// The inputs of all that is written at these dotted paths.
-    pub fn at_paths<'p>(&self, node: Node<'_>, paths: impl IntoIterator<Item = &'p String>) -> Inputs {
-        let written = paths.into_iter().flat_map(|path| written_arguments(node.decl, path));
-        written.fold(Inputs::default(), |found, written| found.with(&self.written(node, &written)))
+    /// The inputs of all that is written at a dotted path.
+    pub(super) fn at_path(&self, node: Node<'_>, path: &str) -> Inputs {
+        self.remembered(node, &[Some(Default::default()), Some(path.into())], || {
+            let written = written_arguments(node.decl, path);
+            written.iter().fold(Inputs::default(), |found, written| found.with(&self.written(node, written)))
+        })
+    }
+
+    /// Whether the value at a path is made to change with each replacement, as a random suffix with `keepers` is.
+    pub(super) fn may_follow_edits(&self, node: Node<'_>, path: &str) -> bool {
+        let has_keepers = |read: Node<'_>| {
+            let generator = read.decl.facts().resource.and_then(|facts| facts.suffix_generator());
+            generator.is_some_and(|row| read.decl.attr(&row.keepers_argument).is_some())
+        };
+        let inputs = self.at_path(node, path);
+        inputs.is_open_ended()
+            || inputs.reads.iter().filter_map(|&(read, _)| node.instance.graph.node(read)).any(has_keepers)
     }
 
     /// What replaces the resource, in the order in which it is written. Ignored arguments do not.

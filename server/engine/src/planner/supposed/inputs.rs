@@ -163,15 +163,10 @@ impl Inputs {
         self.partial || self.all.iter().any(|input| input.volatile_function().is_some())
     }
 
-    /// Whether the value follows the identity of a resource of this call.
-    pub fn follows(&self, instance: u32, resource: &Address) -> bool {
-        self.all
-            .iter()
-            .any(|input| matches!(&input.source, Source::Named(at, own) if *at == instance && own == resource))
-    }
-
-    pub fn read_resources(&self) -> impl Iterator<Item = (Vertex, bool)> {
-        self.reads.iter().copied()
+    /// Whether the value follows the identity of a resource.
+    pub(super) fn follows(&self, resource: Node<'_>) -> bool {
+        let source = Source::Named(resource.instance.id, resource.decl.address().clone());
+        self.all.iter().any(|input| input.source == source)
     }
 
     /// How surely `input` can change while this value stays as it is.

@@ -4,30 +4,37 @@
 
 use std::cell::{Cell, RefCell};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::{SmolStr, ToSmolStr};
 
 use super::inputs::{Inputs, Key, Source, Weight};
 use crate::graph::{Graph, Node, Vertex};
+use crate::model::{DeclId, Module};
 use crate::syntax::expr::{Access, Expr, ExprKind, For, Loop, Part};
 use crate::syntax::{Attr, Step};
-use crate::values::{Given, Values};
+use crate::values::{Given, Values, twins};
 
-const MAX_DEPTH: usize = 96;
+const MAX_DEPTH: usize = 192;
 const MAX_PATH: usize = 8;
 /// The expressions that one question may visit.
-const MAX_STEPS: usize = 4096;
+const MAX_STEPS: usize = 1 << 16;
 
 /// A declaration, and the part of its value.
 type Question = (*const Graph, Vertex, Vec<Key>);
+
+/// An answer with the steps and the depth that it took. Each reuse is charged the same, so whether a question passes a
+/// limit never depends on which questions came before it.
+type Known = (Inputs, usize, usize);
 
 #[derive(Default)]
 pub(crate) struct Tracer {
     pub values: Values,
     /// Only which resources are read matters, and not what changes those.
     pub(super) reads_only: bool,
-    pub(super) known: RefCell<FxHashMap<Question, Inputs>>,
+    known: RefCell<FxHashMap<Question, Known>>,
+    twins: RefCell<FxHashMap<*const Module, FxHashSet<DeclId>>>,
     depth: Cell<usize>,
+    deepest: Cell<usize>,
     steps: Cell<usize>,
 }
 
@@ -69,18 +76,53 @@ impl Tracer {
         Self { reads_only: true, ..Self::default() }
     }
 
-    /// Runs one step of a search, unless the search has gone too deep or on for too long.
+    /// False where a variable chooses another block in its place, or it has no instance by default.
+    pub fn is_in_use(&self, node: Node<'_>) -> bool {
+        let (module, mut known) = (node.instance.module, self.twins.borrow_mut());
+        let is_repeated = node.decl.repetition().attr().is_some();
+        let is_twin = is_repeated && known.entry(module).or_insert_with(|| twins(module)).contains(&node.decl.id);
+        !is_twin && self.values.exists(node, Given::Defaults) != Some(false)
+    }
+
+    /// Counts work towards the limits of the present question, and says whether it is still within them.
+    fn charge(&self, steps: usize, depth: usize) -> bool {
+        self.deepest.set(self.deepest.get().max(self.depth.get() + depth));
+        self.steps.set(if self.deepest.get() > MAX_DEPTH { MAX_STEPS } else { self.steps.get() + steps });
+        self.steps.get() < MAX_STEPS
+    }
+
+    /// Runs one step of a search. A search that goes too deep, as in a cycle, or on for too long finds nothing.
     pub(super) fn bounded(&self, step: impl FnOnce() -> Inputs) -> Inputs {
-        let depth = self.depth.get();
-        let steps = if depth == 0 { 0 } else { self.steps.get() + 1 };
-        self.steps.set(steps);
-        if depth >= MAX_DEPTH || steps >= MAX_STEPS {
+        if self.depth.get() == 0 {
+            self.steps.set(0);
+            self.deepest.set(0);
+        }
+        if !self.charge(1, 1) {
             return Inputs::cut_short();
         }
-        self.depth.set(depth + 1);
+        self.depth.update(|depth| depth + 1);
         let found = step();
-        self.depth.set(depth);
-        found
+        self.depth.update(|depth| depth - 1);
+        if self.charge(0, 0) { found } else { Inputs::cut_short() }
+    }
+
+    /// Keeps the answer for one part of a declaration, unless a limit cut it short.
+    pub(super) fn remembered(&self, node: Node<'_>, path: &[Key], find: impl FnOnce() -> Inputs) -> Inputs {
+        self.bounded(|| {
+            let key = (std::ptr::from_ref(node.instance.graph), node.vertex(), path.to_vec());
+            if let Some((known, steps, depth)) = self.known.borrow().get(&key) {
+                self.charge(*steps, *depth);
+                return known.clone();
+            }
+            let (start, deepest) = (self.steps.get(), self.deepest.replace(self.depth.get()));
+            let found = find();
+            if self.charge(0, 0) {
+                let known = (found.clone(), self.steps.get() - start, self.deepest.get() - self.depth.get());
+                self.known.borrow_mut().insert(key, known);
+            }
+            self.deepest.update(|own| own.max(deepest));
+            found
+        })
     }
 
     /// For an argument that no `dynamic` block surrounds.
@@ -237,6 +279,25 @@ impl Tracer {
             }
             ("length" | "keys" | "can" | "contains", _) => whole().indirect(),
             _ => whole(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Project;
+
+    #[test]
+    fn a_chain_past_the_limit_does_not_hide_its_short_end() {
+        let chain: String = (1..=70).map(|n| format!("  n{n} = local.n{}\n", n - 1)).collect();
+        let group = |name: &str, n: usize| {
+            let body = format!("name = \"x\"\nfamily = local.n{n}\nlifecycle {{ create_before_destroy = true }}");
+            format!("resource \"aws_db_parameter_group\" \"{name}\" {{\n{body}\n}}\n")
+        };
+        for groups in [[("far", 70), ("near", 40)], [("near", 40), ("far", 70)]] {
+            let blocks: String = groups.iter().map(|&(name, n)| group(name, n)).collect();
+            let project = Project::new(&format!("variable \"v\" {{}}\nlocals {{\n  n0 = var.v\n{chain}}}\n{blocks}"));
+            assert_eq!(project.finding("cbd-name-collision").address.unwrap(), "aws_db_parameter_group.near");
         }
     }
 }

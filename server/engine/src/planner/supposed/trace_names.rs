@@ -6,7 +6,7 @@ use super::inputs::{Inputs, Key, Source, Weight};
 use super::trace::{Names, Site, Tracer, prefixed};
 use crate::graph::Node;
 use crate::model::{Address, Kind, Repetition};
-use crate::providers::facts::Behaviour;
+use crate::providers::hazards::Behaviour;
 use crate::syntax::expr::Expr;
 use crate::syntax::{Attr, Item, Step};
 
@@ -99,18 +99,6 @@ impl Tracer {
         })
     }
 
-    fn remembered(&self, node: Node<'_>, path: &[Key], find: impl FnOnce() -> Inputs) -> Inputs {
-        let key = (std::ptr::from_ref(node.instance.graph), node.vertex(), path.to_vec());
-        if let Some(known) = self.known.borrow().get(&key) {
-            return known.clone();
-        }
-        // The placeholder ends a cycle.
-        self.known.borrow_mut().insert(key.clone(), Inputs::cut_short());
-        let found = self.bounded(find);
-        self.known.borrow_mut().insert(key, found.clone());
-        found
-    }
-
     /// A caller's literal and a default remain inputs: the caller may be an example, and there may be others.
     fn variable(&self, node: Node<'_>, path: &[Key]) -> Inputs {
         let own = named(node, path, Weight::Sure);
@@ -178,16 +166,18 @@ impl Tracer {
         Inputs { unsettled: (may_stay && replaced).then(|| (node.vertex(), Weight::Sure)), ..found }
     }
 
-    /// The inputs that replace a resource, and with it change all that the provider computes.
-    pub(super) fn identity(&self, node: Node<'_>) -> Inputs {
+    /// The inputs that replace a resource.
+    pub(super) fn replacing(&self, node: Node<'_>) -> Inputs {
         // No attribute has an empty name.
-        self.remembered(node, &[Some(SmolStr::default())], || {
-            let replacing = match node.decl.facts().resource {
-                Some(_) => self.causes(node).iter().map(|cause| &cause.inputs).collect(),
-                None => self.all_arguments(node).at_most(Weight::Possible),
-            };
-            Inputs { unsettled: None, ..named(node, &[], Weight::Latent).with(&replacing.indirect()).near() }
+        self.remembered(node, &[Some(SmolStr::default())], || match node.decl.facts().resource {
+            Some(_) => self.causes(node).iter().map(|cause| &cause.inputs).collect(),
+            None => self.all_arguments(node).at_most(Weight::Possible),
         })
+    }
+
+    /// The inputs of all that the provider computes for a resource.
+    fn identity(&self, node: Node<'_>) -> Inputs {
+        Inputs { unsettled: None, ..named(node, &[], Weight::Latent).with(&self.replacing(node).indirect()).near() }
     }
 
     /// The inputs of a `replace_triggered_by` entry. A target with only literals is bumped by hand.

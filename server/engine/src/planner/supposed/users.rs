@@ -24,11 +24,14 @@ fn find(graph: &Graph) -> Uses {
         });
         for (decl, written) in arguments {
             let user = instance.node(*decl);
-            for (used, sure) in tracer.written(user, written).read_resources() {
+            for (used, sure) in tracer.written(user, written).reads {
                 let (path, location) = (written.path.clone(), written.attr.location());
                 uses.entry(used).or_default().push(Use { user: user.vertex(), path, location, sure });
             }
         }
+    }
+    for users in uses.values_mut().filter(|users| users.len() > 1) {
+        users.sort_by_cached_key(|found| graph.node(found.user).map(|user| user.to_string()));
     }
     uses
 }

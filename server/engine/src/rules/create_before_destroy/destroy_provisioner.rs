@@ -3,47 +3,44 @@ use std::collections::BTreeSet;
 use super::origin;
 use crate::edit::text::{copied_with, nested};
 use crate::edit::{Patch, Side, fresh_address};
-use crate::finding::{Fix, Severity};
+use crate::finding::Fix;
 use crate::graph::Node;
 use crate::model::keys::TERRAFORM_DATA;
-use crate::model::{Decl, Tool};
-use crate::rules::shared::set_off;
-use crate::rules::{Context, Report, Rule};
+use crate::planner::Action;
+use crate::planner::supposed::{PlannedChange, Supposition};
+use crate::rules::shared::hazard::{Hazard, Outcome, will};
+use crate::rules::{Report, Rule};
 use crate::syntax::{Block, Item, Step};
 
 pub(crate) const RULE: Rule =
-    Rule::new("cbd-destroy-provisioner", Severity::Warning, include_str!("destroy_provisioner.md"), check)
-        .on_change(set_off::cbd_destroy_provisioner);
+    Rule::of_hazard("cbd-destroy-provisioner", include_str!("destroy_provisioner.md"), HAZARD);
 
-fn check(context: &Context<'_>, report: &mut Report<'_>) {
-    for decl in context.provisioned() {
-        for provisioner in decl.nested("provisioner").filter(|&block| runs_on_destroy(block)) {
-            let can_move = !context.nodes(decl).any(is_flagged_with_its_module);
-            for node in context.nodes(decl).filter(|node| node.flag().holds()) {
-                let message = format!(
-                    "{}, so a replacement skips this destroy-time provisioner without a message; {}",
-                    origin::sentence(node),
-                    advice(node),
-                );
-                report
-                    .graded(context.hazard_severity(node), provisioner.header(), message)
-                    .all_related(origin::places(node))
-                    .fix(|| move_provisioners(context.tool, decl).filter(|_| can_move));
-            }
-        }
+const HAZARD: Hazard = Hazard {
+    concerns: |decl, _| decl.blocks().any(|block| block.blocks("provisioner").any(runs_on_destroy)),
+    suppose: |_, node| if node.flag().holds() { Supposition::any(node, Action::Replace) } else { Vec::new() },
+    condition,
+};
+
+fn condition(change: PlannedChange<'_, '_>, report: &mut Report<'_>) {
+    let (node, happens) = (change.node, change.does(Action::Replace).min(change.creates_first()));
+    let Some(severity) = change.severity(happens, Outcome::SilentDamage) else { return };
+    let help = match is_flagged_with_its_module(node) {
+        true => "all of the module inherits the setting, so depend on its outputs instead, or move the provisioner out",
+        false => "move the provisioner to a `terraform_data` that is replaced with the resource",
+    };
+    for provisioner in node.decl.nested("provisioner").filter(|&block| runs_on_destroy(block)) {
+        let (address, will) = (change.address(), will(happens));
+        let message = format!("replacing `{address}` {will} silently skip its destroy-time provisioner");
+        (change.report(report, severity, Some(provisioner.header()), message))
+            .help(help)
+            .all_related(origin::places(node))
+            .fix(|| move_provisioners(change.own()?));
     }
 }
 
 /// Something with the flag depends on the whole module, so a new resource there would inherit it too.
-pub(crate) fn is_flagged_with_its_module(node: Node<'_>) -> bool {
+fn is_flagged_with_its_module(node: Node<'_>) -> bool {
     node.instance.caller().is_some_and(|call| call.flag().holds())
-}
-
-pub(crate) fn advice(node: Node<'_>) -> &'static str {
-    match is_flagged_with_its_module(node) {
-        true => "all of the module inherits the setting, so depend on its outputs instead, or move the provisioner out",
-        false => "move the provisioner to a `terraform_data` that is replaced with the resource",
-    }
 }
 
 pub(crate) fn runs_on_destroy(provisioner: Block<'_>) -> bool {
@@ -51,9 +48,10 @@ pub(crate) fn runs_on_destroy(provisioner: Block<'_>) -> bool {
 }
 
 /// The new resource keeps in its `input` what the provisioners read from `self`.
-pub(crate) fn move_provisioners(tool: Tool, decl: Decl<'_>) -> Option<Fix> {
+fn move_provisioners(Node { instance, decl }: Node<'_>) -> Option<Fix> {
     let (owner, schema) = (decl.block()?, decl.facts().schema);
-    let can_move = tool.may_have(TERRAFORM_DATA)
+    let can_move = decl.module.tool_under(&[instance.graph.root().module]).may_have(TERRAFORM_DATA)
+        && !instance.graph.instances_of(&decl.module.dir).any(|call| is_flagged_with_its_module(call.node(decl)))
         && decl.blocks().count() == 1
         && schema.is_none_or(|schema| schema.get("id").is_some());
     let moved: Vec<_> = owner.blocks("provisioner").filter(|&block| runs_on_destroy(block)).collect();
@@ -113,8 +111,10 @@ mod tests {
     fn the_provisioner_moves_with_its_connection_and_what_it_reads() {
         let project = Project::new(
             r#"
+locals { n = 1 }
+
 resource "aws_instance" "node" {
-  count = 1
+  count = local.n
 
   connection {
     host = self.private_ip
@@ -133,7 +133,7 @@ resource "aws_instance" "node" {
         );
         let moved = r#"
 resource "terraform_data" "node_cleanup" {
-  count = 1
+  count = local.n
 
   triggers_replace = aws_instance.node[count.index].id
 

@@ -16,12 +16,13 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
             continue;
         }
         for node in context.nodes(decl).filter(|node| node.flag() == Flag::Inherited) {
-            let message = format!(
-                "`false` has no effect here: {}, and is replaced create-first; cut that dependency or drop this line",
-                origin::sentence(node)
-            );
+            let Some(origin) = node.flag_origin().map(|origin| origin::name(origin, node)) else { continue };
+            let message =
+                format!("`false` has no effect, because `{}` inherits `{FLAG}` from `{origin}`", decl.address());
             report
                 .graded(context.hazard_severity(node), attr.location(), message)
+                .holds_in(node)
+                .help("cut the dependency that hands the setting on, or remove this line")
                 .all_related(origin::places(node))
                 .fix(|| remove_key(Item::Attr(attr), "the resource is still replaced create-first"));
         }

@@ -2,6 +2,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
+use super::collision;
 use super::destroy_provisioner::runs_on_destroy;
 use crate::edit::text::nested;
 use crate::edit::{Patch, Side, fresh_address};
@@ -9,7 +10,7 @@ use crate::finding::{Fix, Severity};
 use crate::graph::{Instance, Vertex};
 use crate::model::keys::{FLAG, TERRAFORM_DATA};
 use crate::model::{Decl, Kind, Repetition};
-use crate::providers::facts::Machine;
+use crate::providers::hazards::Machine;
 use crate::rules::{Context, Report, Rule};
 use crate::syntax::quote;
 use crate::values::{Given, is_switch};
@@ -18,27 +19,24 @@ pub(crate) const RULE: Rule = Rule::new("cbd-health-gate", Severity::Hint, inclu
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     let gated: Vec<_> = context.instances.iter().map(|_| OnceCell::new()).collect();
-    let colliding = OnceCell::new();
     for decl in context.flagged().filter(|&decl| !is_switch(decl)) {
         let Some((machine, flag)) =
             decl.facts().resource.and_then(|facts| facts.machine()).zip(decl.lifecycle().attr(FLAG))
         else {
             continue;
         };
-        let colliding: &FxHashSet<_> =
-            colliding.get_or_init(|| context.collisions().iter().map(|found| found.node.decl.id).collect());
         let is_exposed = context.nodes(decl).zip(&gated).any(|(node, gated)| {
             let is_fleet = context.values().size(node, Given::Nothing).len().is_none_or(|count| count > 1);
             is_fleet && !gated.get_or_init(|| behind_checks(node.instance)).contains(&node.vertex())
         });
-        if is_exposed && !colliding.contains(&decl.id) {
-            let message = format!(
-                "the old machines of `{}` are destroyed as soon as the new ones exist, healthy or not; a check that \
-                 depends on the whole fleet keeps them until it passes, though nothing is rolled back",
-                decl.address()
-            );
+        if is_exposed && !context.nodes(decl).any(|node| collision::is_possible(&context.tracer, node)) {
+            let address = decl.address();
             report
-                .at(flag.location(), message)
+                .at(
+                    flag.location(),
+                    format!("the old machines of `{address}` go as soon as the new ones exist, healthy or not"),
+                )
+                .help("add a check that depends on the whole fleet: the old machines then stay until it passes")
                 .fix(|| add_gate(decl, machine).filter(|_| context.tool.may_have(TERRAFORM_DATA)));
         }
     }

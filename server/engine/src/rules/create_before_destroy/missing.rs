@@ -1,58 +1,45 @@
-use super::collision::{self, Subject};
-use super::origin;
+use super::{collision, name_collision, origin};
 use crate::edit::Patch;
-use crate::finding::{Fix, Severity};
+use crate::finding::Fix;
 use crate::graph::{Flag, Node, Use};
 use crate::model::keys::FLAG;
-use crate::planner::supposed::{Cause, Inputs, Tracer, Weight};
+use crate::planner::Action;
+use crate::planner::supposed::{Answer, PlannedChange, Tracer};
 use crate::providers::ResourceType;
-use crate::providers::facts::NeedsCbd;
+use crate::providers::hazards::NeedsCbd;
 use crate::rules::fixes::unique_name;
-use crate::rules::shared::set_off;
-use crate::rules::{Context, Report, Rule};
+use crate::rules::shared::hazard::{Hazard, Outcome, will};
+use crate::rules::{Report, Rule};
 
-pub(crate) const RULE: Rule =
-    Rule::new("cbd-missing", Severity::Warning, include_str!("missing.md"), |context, report| {
-        check(context, report, false)
-    })
-    .on_change(set_off::cbd_missing);
+pub(crate) const RULE: Rule = Rule::of_hazard("cbd-missing", include_str!("missing.md"), HAZARD);
 
-/// Arguments that say where a resource is, or what it is for. They change far less often than what it does.
-const INCIDENTAL: [&str; 8] =
-    ["description", "location", "network", "project", "region", "resource_group_name", "vpc_id", "zone"];
+const HAZARD: Hazard = Hazard {
+    concerns: |_, facts| facts.is_some_and(|facts| !facts.held_by().is_empty()),
+    suppose: |tracer, node| {
+        let is_opt_in = node.decl.facts().resource.is_some_and(ResourceType::is_opt_in);
+        let is_exposed = !is_opt_in && node.flag() == Flag::Absent && holders(node).next().is_some();
+        if is_exposed { tracer.replacements(node) } else { Vec::new() }
+    },
+    condition,
+};
 
-/// Judges the types that are reported only on request, or all the others.
-pub(crate) fn check<'a>(context: &Context<'a>, report: &mut Report<'_>, on_request: bool) {
-    let most = if on_request { Severity::Hint } else { Severity::Warning };
-    let is_candidate = |facts: &ResourceType| !facts.held_by().is_empty() && facts.is_opt_in() == on_request;
-    for (decl, facts) in context.resources().filter(|&(_, facts)| is_candidate(facts)) {
-        for node in context.nodes(decl).filter(|node| node.flag() == Flag::Absent) {
-            let mut causes = None;
-            for (holder, held) in holders(node) {
-                let causes = causes.get_or_insert_with(|| context.tracer.causes(node));
-                let Some((severity, cause, how)) = replacement(&context.tracer, node, facts, causes, holder) else {
-                    continue;
-                };
-                let is_sure = held.sure && decl.lifecycle().attr(FLAG).is_none();
-                let doubts = [
-                    context.hazard_severity(node),
-                    context.hazard_severity(holder),
-                    if is_sure { most } else { Severity::Hint },
-                ];
-                let message = format!(
-                    "`{}` cannot be deleted while `{}` of `{}` uses it, so when {how}, the delete comes first and is \
-                     refused or hangs; add `{FLAG}`",
-                    decl.address(),
-                    held.path,
-                    origin::name(holder, node),
-                );
-                report
-                    .graded(doubts.into_iter().fold(severity, Severity::min), decl.location(), message)
-                    .related(held.location.clone(), "it is held here")
-                    .related(cause.location.clone(), "a change here replaces it")
-                    .fix(|| add_flag(&context.tracer, node));
-            }
-        }
+/// The old object is deleted first, while a resource that stays still uses it.
+pub(super) fn condition(change: PlannedChange<'_, '_>, report: &mut Report<'_>) {
+    let node = change.node;
+    let deleted = change.does(Action::Replace).min(Answer::yes_or_no(change.creates_first() == Answer::No));
+    // A written `false` shows that the order was chosen.
+    let is_chosen = node.decl.lifecycle().attr(FLAG).is_some() || change.facts.is_some_and(ResourceType::is_opt_in);
+    let outcome = if is_chosen && change.is_supposed() { Outcome::Doubtful } else { Outcome::ApplyFails };
+    for (holder, held) in holders(node).filter(|_| deleted != Answer::No) {
+        let happens = deleted.min(Answer::yes_or_maybe(held.sure)).min(change.is_outlived_by(holder, held));
+        let Some(severity) = change.severity(happens, outcome) else { continue };
+        let (address, will, holder) = (change.address(), will(happens), origin::name(holder, node));
+        let message =
+            format!("replacing `{address}` {will} fail or hang, because it is deleted while `{holder}` uses it");
+        (change.report(report, severity, None, message))
+            .related(held.location.clone(), format!("`{}` keeps it in use", held.path))
+            .help(format!("add `{FLAG}`, so that `{holder}` moves to the new copy first"))
+            .fix(|| add_flag(change.tracer, change.own()?));
     }
 }
 
@@ -66,44 +53,14 @@ pub(crate) fn holders(node: Node<'_>) -> impl Iterator<Item = (Node<'_>, &Use)> 
     })
 }
 
-/// The surest way to replace `node` and not `holder`.
-fn replacement<'c, 'a>(
-    tracer: &Tracer,
-    node: Node<'a>,
-    facts: &ResourceType,
-    causes: &'c [Cause<'a>],
-    holder: Node<'a>,
-) -> Option<(Severity, &'c Cause<'a>, String)> {
-    let along: Inputs = tracer.causes(holder).iter().map(|cause| &cause.inputs).collect();
-    if along.follows(node.instance.id, node.decl.address()) {
-        return None;
-    }
-    let naming = facts
-        .unique_name()
-        .into_iter()
-        .flat_map(|row| [&row.name_argument].into_iter().chain(&row.prefix_argument).chain(&row.scope_arguments));
-    let is_incidental = |cause: &&Cause<'_>| {
-        cause.is_among(naming.clone())
-            || INCIDENTAL.contains(&cause.path())
-            || matches!(cause.path(), "name" | "name_prefix")
-    };
-    let (incidental, essential): (Vec<_>, Vec<_>) = causes.iter().partition(is_incidental);
-    if let Some((cause, input)) = Cause::surest(essential.iter().copied(), &along) {
-        let severity = if input.weight == Weight::Sure { Severity::Warning } else { Severity::Hint };
-        return Some((severity, cause, cause.how(&input)));
-    }
-    if let Some((cause, input)) = Cause::surest(incidental.iter().copied(), &along) {
-        return Some((Severity::Hint, cause, cause.how(&input)));
-    }
-    let literal = essential.into_iter().chain(incidental).find(|cause| cause.inputs.is_literal())?;
-    Some((Severity::Hint, literal, format!("an edit of `{}` replaces it", literal.path())))
-}
-
 /// With a generated name where the two copies would otherwise share one.
-pub(crate) fn add_flag(tracer: &Tracer, node: Node<'_>) -> Option<Fix> {
+fn add_flag(tracer: &Tracer, node: Node<'_>) -> Option<Fix> {
     let mut patch = Patch::default();
     patch.switch_on(node.decl, FLAG);
-    if collision::name::judge(&Subject::new(tracer, node, node.decl.facts().resource?, true)).is_none() {
+    let keeps_name = |change: PlannedChange<'_, '_>| {
+        name_collision::collision(change).is_some_and(|found| found.happens != Answer::No)
+    };
+    if !collision::in_any_replacement(tracer, node, keeps_name) {
         return patch.risky(format!("Add {FLAG} (its dependencies inherit it)"));
     }
     let renaming = unique_name::generate(&mut patch, tracer, node)?;

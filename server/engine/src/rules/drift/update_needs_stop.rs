@@ -1,71 +1,57 @@
 use crate::edit::Patch;
-use crate::finding::{Fix, Severity};
+use crate::eval::Value;
+use crate::finding::Fix;
 use crate::graph::Node;
 use crate::model::Decl;
-use crate::planner::supposed::{Inputs, Weight, written_arguments};
+use crate::planner::Action;
+use crate::planner::supposed::{PlannedChange, Supposition, Tracer};
 use crate::providers::ResourceType;
-use crate::providers::facts::NeedsStop;
-use crate::rules::shared::set_off;
-use crate::rules::{Context, Report, Rule};
-use crate::values::Given;
+use crate::providers::hazards::NeedsStop;
+use crate::rules::shared::hazard::{Hazard, Outcome, will};
+use crate::rules::{Report, Rule};
 
-pub(crate) const RULE: Rule =
-    Rule::new("update-needs-stop", Severity::Warning, include_str!("update_needs_stop.md"), check)
-        .on_change(set_off::update_needs_stop);
+pub(crate) const RULE: Rule = Rule::of_hazard("update-needs-stop", include_str!("update_needs_stop.md"), HAZARD);
 
-fn check(context: &Context<'_>, report: &mut Report<'_>) {
-    for (decl, facts) in context.resources() {
-        if let Some(row) = facts.needs_stop().filter(|row| decl.is_intact() && decl.attr(&row.switch).is_none()) {
-            context.nodes(decl).for_each(|node| judge(context, report, node, facts, row).unwrap_or_default());
-        }
-    }
+const HAZARD: Hazard = Hazard {
+    concerns: |decl, facts| facts.is_some_and(|facts| facts.needs_stop().is_some()) && decl.is_intact(),
+    suppose,
+    condition,
+};
+
+/// The row of a type, and the arguments whose change needs a stop.
+fn governed(facts: Option<&ResourceType>) -> Option<(&NeedsStop, &[String])> {
+    let row = facts?.needs_stop()?;
+    Some((row, &facts?.toggles().iter().find(|toggle| toggle.argument == row.switch)?.governs))
 }
 
-fn judge<'a>(
-    context: &Context<'a>,
-    report: &mut Report<'_>,
-    node: Node<'a>,
-    facts: &ResourceType,
-    row: &NeedsStop,
-) -> Option<()> {
-    let (decl, tracer) = (node.decl, &context.tracer);
-    let status = row.status_argument.as_ref().and_then(|name| decl.attr(name));
-    let status = status.map(|attr| context.values().of(node.instance, attr.expr(), Given::Defaults));
-    if status.as_ref().is_some_and(|status| status.as_str() == row.stopped_value.as_deref()) {
-        return None;
-    }
-    let governed = &facts.toggles().iter().find(|toggle| toggle.argument == row.switch)?.governs;
-    let written = governed
-        .iter()
-        .flat_map(|path| written_arguments(decl, path))
-        .filter(|written| !decl.lifecycle().ignores(&written.path));
-    // What replaces the machine anyway needs no stop.
-    let replacing: Inputs = tracer.causes(node).iter().map(|cause| &cause.inputs).collect();
-    let weighed = written.map(|written| (tracer.written(node, &written).escaping(&replacing), written));
-    let (input, written) =
-        weighed.min_by_key(|(input, _)| std::cmp::Reverse(input.as_ref().map(|input| input.weight)))?;
-    let is_sure = input.as_ref().is_some_and(|input| input.weight == Weight::Sure)
-        && status.is_none_or(|status| !status.is_unknown());
-    let through = input.map(|input| format!(", as with `{input}`,")).unwrap_or_default();
-    let message = format!(
-        "a change of `{}`{through} plans as an update of `{}` and then fails while the machine runs; set `{}` to \
-         `true` to permit a restart, or to `false` to keep it so",
-        written.path,
-        decl.address(),
-        row.switch,
-    );
-    let severity = if is_sure { context.hazard_severity(node) } else { Severity::Hint };
-    report
-        .graded(severity, decl.location(), message)
-        .related(written.attr.location(), "a change here needs a stop")
-        .fix(|| allow_stopping(decl, row));
-    Some(())
+/// A switch that is written, even as `false`, shows that the user has decided.
+fn suppose<'a>(tracer: &Tracer, node: Node<'a>) -> Vec<Supposition<'a>> {
+    let undecided = governed(node.decl.facts().resource).filter(|(row, _)| node.decl.attr(&row.switch).is_none());
+    undecided.map(|(_, paths)| tracer.updates(node, paths)).unwrap_or_default()
 }
 
-pub(crate) fn allow_stopping(decl: Decl<'_>, row: &NeedsStop) -> Option<Fix> {
+fn condition(change: PlannedChange<'_, '_>, report: &mut Report<'_>) {
+    let Some((row, paths)) = governed(change.facts) else { return };
+    let may_stop = change.values(&row.switch).iter().any(|value| value.to_bool() != Ok(false));
+    let statuses = row.status_argument.iter().flat_map(|path| change.values(path));
+    let may_be_stopped = |status: Value| status.is_unknown() || status.as_str() == row.stopped_value.as_deref();
+    if may_stop || statuses.chain(change.prior_values("current_status")).any(may_be_stopped) {
+        return;
+    }
+    let written = paths.iter().filter(|path| !change.node.decl.written_at(path).is_empty());
+    let Some((changes, path)) = written.map(|path| (change.changes(path), path)).max() else { return };
+    let happens = change.does(Action::Update).min(changes);
+    let Some(severity) = change.severity(happens, Outcome::ApplyFails) else { return };
+    let message = format!("changing `{path}` of `{}` {} fail while the machine runs", change.address(), will(happens));
+    (change.report(report, severity, None, message))
+        .help(format!("set `{}` to `true` to permit a restart, or to `false` to forbid it", row.switch))
+        .fix(|| allow_stopping(change.own()?.decl, row));
+}
+
+fn allow_stopping(decl: Decl<'_>, row: &NeedsStop) -> Option<Fix> {
     let setting = format!("{} = true", row.switch);
     Patch::default()
-        .add_argument(decl.block()?, &setting)
+        .add_argument(decl.block().filter(|_| decl.attr(&row.switch).is_none())?, &setting)
         .risky(format!("Set {setting} (permits a restart during an apply)"))
 }
 

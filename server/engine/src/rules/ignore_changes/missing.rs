@@ -1,20 +1,28 @@
 mod bounds;
 
 use crate::edit::Patch;
-use crate::finding::{Fix, Severity};
+use crate::finding::Fix;
 use crate::graph::{Node, Use};
 use crate::model::Decl;
-use crate::planner::supposed::{Written, written_arguments};
-use crate::providers::facts::{Scaler, SelfScaling};
-use crate::providers::{ResourceType, Type};
+use crate::planner::Action;
+use crate::planner::supposed::{Answer, PlannedChange, Supposition, Written, written_arguments};
+use crate::providers::Type;
+use crate::providers::hazards::{Scaler, SelfScaling};
 use crate::rules::create_before_destroy::origin;
-use crate::rules::shared::set_off;
-use crate::rules::{Context, Report, Rule};
+use crate::rules::shared::hazard::{Hazard, Outcome};
+use crate::rules::{Report, Rule};
 use crate::syntax::{Attr, Block, Item, Location, Span};
-use crate::values::{Given, same_repetition};
+use crate::values::{Given, Values, same_repetition};
 
-pub(crate) const RULE: Rule = Rule::new("ignore-changes-missing", Severity::Warning, include_str!("missing.md"), check)
-    .on_change(set_off::ignore_changes_missing);
+pub(crate) const RULE: Rule = Rule::of_hazard("ignore-changes-missing", include_str!("missing.md"), HAZARD);
+
+const HAZARD: Hazard = Hazard {
+    concerns: |decl, facts| {
+        facts.is_some_and(|facts| !facts.scaled_by().is_empty() || !facts.self_scaling().is_empty()) && decl.is_intact()
+    },
+    suppose: |_, node| Supposition::any(node, Action::Update),
+    condition,
+};
 
 /// Something other than the configuration that sets a value.
 struct Rival<'a> {
@@ -27,28 +35,17 @@ struct Rival<'a> {
     within: Option<Span>,
 }
 
-fn check(context: &Context<'_>, report: &mut Report<'_>) {
-    let is_scalable = |facts: &ResourceType| !facts.scaled_by().is_empty() || !facts.self_scaling().is_empty();
-    for (decl, facts) in context.resources().filter(|&(decl, facts)| is_scalable(facts) && decl.is_intact()) {
-        let is_open = |attribute: &str| !decl.lifecycle().ignores(attribute);
-        for node in context.nodes(decl) {
-            let outside = facts
-                .scaled_by()
-                .iter()
-                .filter(|row| is_open(&row.attribute))
-                .flat_map(|row| scalers(context, node, row));
-            let inside = facts
-                .self_scaling()
-                .iter()
-                .filter(|row| is_open(&row.attribute))
-                .flat_map(|row| switches(context, node, row));
-            outside.chain(inside).for_each(|rival| judge(context, report, node, &rival));
-        }
-    }
+fn condition(change: PlannedChange<'_, '_>, report: &mut Report<'_>) {
+    let (node, values, Some(facts)) = (change.node, &change.tracer.values, change.facts) else { return };
+    let is_reset = |attribute: &str| !node.decl.lifecycle().ignores(attribute) && change.reverts(attribute);
+    let outside = facts.scaled_by().iter().filter(|row| is_reset(&row.attribute));
+    let inside = facts.self_scaling().iter().filter(|row| is_reset(&row.attribute));
+    let rivals =
+        outside.flat_map(|row| scalers(values, node, row)).chain(inside.flat_map(|row| switches(values, node, row)));
+    rivals.for_each(|rival| tell(change, report, &rival));
 }
 
-fn scalers<'a>(context: &Context<'a>, node: Node<'a>, row: &'a Scaler) -> Vec<Rival<'a>> {
-    let values = context.values();
+fn scalers<'a>(values: &Values, node: Node<'a>, row: &'a Scaler) -> Vec<Rival<'a>> {
     let users = node
         .users()
         .filter(|(user, used)| user.decl.address().type_name == row.scaler_type && used.is_at(&row.target_argument));
@@ -81,10 +78,10 @@ fn scalers<'a>(context: &Context<'a>, node: Node<'a>, row: &'a Scaler) -> Vec<Ri
     users.filter_map(rival).collect()
 }
 
-fn switches<'a>(context: &Context<'a>, node: Node<'a>, row: &'a SelfScaling) -> Vec<Rival<'a>> {
+fn switches<'a>(values: &Values, node: Node<'a>, row: &'a SelfScaling) -> Vec<Rival<'a>> {
     let parents = row.switch.rsplit_once('.').map(|(parent, _)| node.decl.written_at(parent)).unwrap_or_default();
     let rival = |switch: Item<'a>| {
-        let value = |attr: Attr<'_>| context.values().of(node.instance, attr.expr(), Given::Defaults);
+        let value = |attr: Attr<'_>| values.of(node.instance, attr.expr(), Given::Defaults);
         let is_on = match switch {
             Item::Attr(attr)
                 if attr.name() == switch_name(row) && attr.file.is_json() && attr.text().starts_with(['{', '[']) =>
@@ -117,14 +114,14 @@ fn switch_name(row: &SelfScaling) -> &str {
     row.switch.rsplit('.').next().unwrap_or(&row.switch)
 }
 
-fn judge<'a>(context: &Context<'a>, report: &mut Report<'_>, node: Node<'a>, rival: &Rival<'a>) {
-    let (decl, attribute) = (node.decl, rival.attribute);
+fn tell<'a>(change: PlannedChange<'_, 'a>, report: &mut Report<'_>, rival: &Rival<'a>) {
+    let (node, decl, attribute) = (change.node, change.node.decl, rival.attribute);
     let is_set = |written: &Written<'_>| {
         rival.within.is_none_or(|span| span.touches(written.attr.span().start))
-            && !context.values().of(node.instance, written.attr.expr(), Given::Defaults).is_null()
+            && !change.tracer.values.of(node.instance, written.attr.expr(), Given::Defaults).is_null()
     };
     let written = written_arguments(decl, attribute).into_iter().find(is_set);
-    let may_be_absent = |written: &Written<'a>| !written.is_whole() || context.tracer.written(node, written).nullable;
+    let may_be_absent = |written: &Written<'a>| !written.is_whole() || change.tracer.written(node, written).nullable;
     let (place, reset, is_sure) = match &written {
         Some(written) => {
             (written.attr.location(), "the configured value", rival.resets_if_omitted || !may_be_absent(written))
@@ -132,16 +129,16 @@ fn judge<'a>(context: &Context<'a>, report: &mut Report<'_>, node: Node<'a>, riv
         None if rival.resets_if_omitted => (decl.location(), "its default, since it is left out", true),
         None => return,
     };
-    let message = format!(
-        "{} changes `{attribute}` of `{}`, and each apply resets it to {reset}; add it to `ignore_changes`",
-        rival.name,
-        decl.address()
-    );
-    let severity = if is_sure && rival.is_sure { context.hazard_severity(node) } else { Severity::Hint };
-    report
-        .graded(severity, place.clone(), message)
-        .related(rival.location.clone(), "scaling is set up here")
-        .fix(|| ignore(decl, attribute, place.span));
+    // A real plan shows the reset, so it leaves no doubt.
+    let is_sure = (is_sure && rival.is_sure) || !change.is_supposed();
+    let happens = change.does(Action::Update).min(Answer::yes_or_maybe(is_sure));
+    let Some(severity) = change.severity(happens, Outcome::SilentDamage) else { return };
+    let (span, address) = (place.span, change.address());
+    let message = format!("{} changes `{attribute}` of `{address}`, and each apply resets it to {reset}", rival.name);
+    (change.report(report, severity, Some(place), message))
+        .related(rival.location.clone(), "this makes it change outside Terraform")
+        .help(format!("add `{attribute}` to `ignore_changes`"))
+        .fix(|| ignore(change.own()?.decl, attribute, span));
 }
 
 /// Ignores the attribute in the nested blocks that surround `at`. A set can be ignored only as a whole.

@@ -1,36 +1,61 @@
 use crate::finding::Severity;
-use crate::rules::{Context, Report, Rule};
+use crate::graph::Instance;
+use crate::planner::Plan;
+use crate::rules::{Report, Rule};
 
-pub(crate) const RULE: Rule = Rule::new("lifecycle-cycle", Severity::Error, include_str!("lifecycle_cycle.md"), check);
+pub(crate) const RULE: Rule =
+    Rule::new("lifecycle-cycle", Severity::Error, include_str!("lifecycle_cycle.md"), |context, report| {
+        // A module's own cycles are the same in each of its calls.
+        check(context.instances[0], report);
+    })
+    .on_change(check_plan);
 
 /// The message names no more steps than this.
-const MAX_NAMED: usize = 12;
+const MAX_NAMED: usize = 6;
 
-fn check(context: &Context<'_>, report: &mut Report<'_>) {
-    for (&instance, steps) in context.instances.iter().flat_map(|at| std::iter::repeat(at).zip(at.cycles())) {
-        let Some((first, reference)) = steps.first().and_then(|(_, edge)| Some((edge, edge.reference?))) else {
+fn check_plan(plan: &Plan<'_>, report: &mut Report<'_>) {
+    let graph = plan.root.graph;
+    let own = graph.modules().filter(|module| !module.folder.downloaded && !plan.is_real);
+    own.filter_map(|module| graph.instances_of(&module.dir).next()).for_each(|instance| check(instance, report));
+}
+
+fn check(instance: Instance<'_>, report: &mut Report<'_>) {
+    for steps in instance.cycles() {
+        let Some((first, reference)) = steps.first().and_then(|(node, edge)| Some((*node, edge.reference?))) else {
             continue;
         };
         let name = |at: usize| steps[at % steps.len()].0.name_from(instance);
         let mut order: Vec<_> = (0..steps.len().min(MAX_NAMED)).map(|at| format!("`{}`", name(at))).collect();
         order.extend((steps.len() > MAX_NAMED).then(|| format!("{} more", steps.len() - MAX_NAMED)));
-        let message = format!(
-            "this reference in `{}` closes a dependency cycle, which fails with \"Cycle\": {} → `{}`; remove one of its steps",
-            first.key.trim_start_matches("lifecycle."),
-            order.join(" → "),
-            name(0),
-        );
+        let message = format!("every plan fails with \"Cycle\": {} → `{}`", order.join(" → "), name(0));
         let places = steps.iter().enumerate().skip(1).map(|(at, (node, edge))| {
             let place = edge.reference.map_or_else(|| node.decl.location(), |reference| reference.location());
             (place, format!("step {}: `{}` depends on `{}`", at + 1, name(at), name(at + 1)))
         });
-        report.at(reference.location(), message).all_related(places);
+        let block = first.instance.caller().filter(|_| first.instance.id != instance.id).unwrap_or(first);
+        let draft = report.at(reference.location(), message).about(block.decl.address());
+        draft.help("remove one of these references").all_related(places);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use crate::testing::Project;
+
+    #[test]
+    fn any_cycle_is_reported_once_in_the_outermost_module() {
+        let call = |name, needs| format!("module \"{name}\" {{\n  source = \"./m\"\n  in     = {needs}\n}}\n");
+        let module = |out| format!("# file: m/main.tf\nvariable \"in\" {{}}\noutput \"out\" {{ value = {out} }}\n");
+        let exchange = call("a", "module.b.out") + &call("b", "module.a.out");
+        let knot = "locals {\n  x = local.y\n  y = [local.x, var.in]\n}\n";
+        for (text, expected) in [
+            (exchange.clone() + &module("var.in"), &["error: module.b.out"][..]),
+            (exchange + &module("1"), &[]),
+            (call("a", "1") + &call("b", "module.a.out") + &module("local.x") + knot, &["error: local.y"]),
+        ] {
+            assert_eq!(Project::new(&text).marks_of("lifecycle-cycle"), expected, "{text}");
+        }
+    }
 
     #[test]
     fn a_cycle_through_a_module_is_told_in_order() {

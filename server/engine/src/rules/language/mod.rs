@@ -4,6 +4,7 @@ pub(crate) mod invalid_action_trigger;
 pub(crate) mod invalid_condition;
 pub(crate) mod invalid_enabled;
 pub(crate) mod invalid_lifecycle_block;
+pub(crate) mod invalid_module_argument;
 pub(crate) mod lifecycle_cycle;
 pub(crate) mod limit_exceeded;
 pub(crate) mod non_constant_flag;
@@ -20,6 +21,7 @@ pub(super) const RULES: &[&Rule] = &[
     &invalid_condition::RULE,
     &invalid_enabled::RULE,
     &invalid_lifecycle_block::RULE,
+    &invalid_module_argument::RULE,
     &lifecycle_cycle::RULE,
     &limit_exceeded::RULE,
     &non_constant_flag::RULE,

@@ -47,6 +47,7 @@ fn judge<'a>(context: &Context<'a>, report: &mut Report<'_>, node: Node<'a>, pro
     };
     report
         .graded(severity, cause.location.clone(), message)
+        .holds_in(node)
         .related(protection.location(), "forbids any replacement")
         .fix(|| match &cause.argument {
             Some(_) => {

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::suppression::directives;
 use crate::finding::{Finding, Severity};
 use crate::graph::Node;
-use crate::planner::{Plan, Step};
+use crate::planner::Plan;
+use crate::planner::supposed::Tracer;
 use crate::rules::language::unused_suppression::suppress;
 use crate::rules::{Report, Rule, rules};
 use crate::syntax::Location;
@@ -17,7 +18,7 @@ impl Rule {
         Self { on_change: Some(check), needs_change: true, ..Self::new(name, severity, page, |_, _| {}) }
     }
 
-    /// For a hazard: also reports where a change sets it off.
+    /// For a rule that has something to say about a change too.
     pub(crate) const fn on_change(self, check: Check) -> Self {
         Self { on_change: Some(check), ..self }
     }
@@ -31,13 +32,19 @@ impl Rule {
 /// In order of position, less those that a comment suppresses.
 pub(crate) fn judge(plan: &Plan<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (rule, check) in rules().filter_map(|rule| Some((rule, rule.on_change?))) {
-        check(plan, &mut Report::new(rule, plan.root.module, &mut findings));
+    let tracer = Tracer::default();
+    for rule in rules() {
+        let mut report = Report::new(rule, plan.root.module, &mut findings);
+        rule.on_change.into_iter().for_each(|check| check(plan, &mut report));
+        rule.hazard.into_iter().for_each(|hazard| hazard.judge(plan, &tracer, &mut report));
     }
+    // `data-loss` reads its own comments, since it accepts only one that gives a reason.
+    let losses: Vec<_> = findings.extract_if(.., |finding| finding.rule == "data-loss").collect();
     let paths: BTreeSet<_> = findings.iter().map(|finding| finding.location.path.clone()).collect();
     for file in paths.iter().filter_map(|path| plan.root.graph.file(path)) {
         suppress(file, &directives(file), &mut findings);
     }
+    findings.extend(losses);
     findings.sort_by(|a, b| (&a.location, a.rule).cmp(&(&b.location, b.rule)));
     findings
 }
@@ -45,19 +52,6 @@ pub(crate) fn judge(plan: &Plan<'_>) -> Vec<Finding> {
 /// An error only where the failure is certain.
 pub(crate) fn failure(is_certain: bool) -> (Severity, &'static str) {
     if is_certain { (Severity::Error, "will") } else { (Severity::Warning, "may") }
-}
-
-/// For a hazard that a change sets off. One that does harm without failing is an error only in a real plan.
-pub(crate) fn harm(plan: &Plan<'_>, is_certain: bool, fails: bool) -> (Severity, &'static str) {
-    let (severity, will) = failure(is_certain);
-    (if fails || plan.is_real { severity } else { Severity::Warning }, will)
-}
-
-impl<'a> Plan<'a> {
-    /// The innermost block on the way to an instance that is the user's to edit.
-    pub(crate) fn own_block(&self, step: &Step<'a>) -> Option<Node<'a>> {
-        step.place.nodes(self.root).last().map(own_block)
-    }
 }
 
 /// The block itself, or for one in a downloaded module the call that brings it in.

@@ -1,6 +1,5 @@
 //! What a rule is given: one module, and every call of it.
 
-use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::Path;
 
@@ -10,9 +9,8 @@ use crate::model::keys::{Host, Key};
 use crate::model::{Decl, DeclId, Facts, Fit, Kind, Module, Tool, Trigger};
 use crate::planner::supposed::Tracer;
 use crate::providers::ResourceType;
-use crate::rules::create_before_destroy::collision::{self, Collision};
 use crate::syntax::{Attr, Block, Item, SourceFile};
-use crate::values::{Given, Values, has_twin};
+use crate::values::{Given, Values};
 
 /// A `lifecycle` block as it is written, directly in a top-level block that may have one.
 #[derive(Clone, Copy)]
@@ -37,7 +35,6 @@ pub(crate) struct Context<'a> {
     /// The resources, data sources and ephemeral resources, in order of declaration.
     pub typed: Vec<(Decl<'a>, Facts<'a>)>,
     pub tracer: Tracer,
-    collisions: OnceCell<Vec<Collision<'a>>>,
     roots: Vec<&'a Module>,
 }
 
@@ -71,7 +68,6 @@ impl<'a> Context<'a> {
             files,
             declared,
             tracer: Tracer::default(),
-            collisions: OnceCell::new(),
             roots,
         }
     }
@@ -126,23 +122,12 @@ impl<'a> Context<'a> {
 
     /// For a hazard: a hint where a variable chooses another block in its place, or it has no instance by default.
     pub fn hazard_severity(&self, node: Node<'_>) -> Severity {
-        let is_chosen = has_twin(node.decl) || self.values().exists(node, Given::Defaults) == Some(false);
-        if is_chosen { Severity::Hint } else { Severity::Warning }
+        if self.tracer.is_in_use(node) { Severity::Warning } else { Severity::Hint }
     }
 
     /// For a fault that a plan meets only in an instance of `node`: an error where there surely is one.
     pub fn instance_severity(&self, node: Node<'_>) -> Severity {
         if self.values().exists(node, Given::Callers) == Some(true) { Severity::Error } else { Severity::Warning }
-    }
-
-    pub(crate) fn collisions(&self) -> &[Collision<'a>] {
-        self.collisions.get_or_init(|| collision::find(self))
-    }
-
-    /// The resources that have a provisioner.
-    pub fn provisioned(&self) -> impl Iterator<Item = Decl<'a>> {
-        let all = self.typed.iter().map(|&(decl, _)| decl);
-        all.filter(|decl| decl.blocks().any(|block| block.blocks("provisioner").next().is_some()))
     }
 
     /// Each place where a key is written that its host and the tool take.

@@ -2,9 +2,9 @@
 
 pub(crate) mod change;
 pub(crate) mod context;
+pub(crate) mod hazard;
 pub(crate) mod report;
 pub(crate) mod schema_path;
 pub(crate) mod schema_words;
-pub(crate) mod set_off;
 pub(crate) mod suppression;
 pub(crate) mod words;

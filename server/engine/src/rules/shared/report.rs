@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use crate::finding::{Finding, Fix, Related, Severity};
+use crate::graph::Node;
 use crate::model::{Address, Module};
 use crate::rules::Rule;
 use crate::syntax::Location;
@@ -18,14 +19,35 @@ pub(crate) struct Report<'a> {
     module: &'a Module,
     findings: &'a mut Vec<Finding>,
     seen: FxHashMap<Location, usize>,
+    /// What the next finding counts as the place of, if not its own location.
+    subject: Option<Location>,
 }
 
-/// A finding that can still be added to. It does nothing, and computes no fix, if the place was already reported.
-pub(crate) struct Draft<'a>(Option<&'a mut Finding>);
+/// A finding that can still be added to. If the place was already reported, it computes no fix and changes nothing.
+pub(crate) struct Draft<'a> {
+    new: Option<&'a mut Finding>,
+    /// The deployments of the finding that was there before, if that has the same severity.
+    repeated: Option<&'a mut Vec<String>>,
+}
 
 impl<'a> Report<'a> {
     pub fn new(rule: &'static Rule, module: &'a Module, findings: &'a mut Vec<Finding>) -> Self {
-        Self { rule, module, findings, seen: FxHashMap::default() }
+        Self { rule, module, findings, seen: FxHashMap::default(), subject: None }
+    }
+
+    pub fn rule(&self) -> &'static str {
+        self.rule.name
+    }
+
+    /// For a rule that gives several findings at one place, as for blocks that were deleted side by side.
+    pub fn again(&mut self) -> &mut Self {
+        self.seen.clear();
+        self
+    }
+
+    /// Makes the next finding the only one for `subject`, wherever it points.
+    pub fn once_for(&mut self, subject: Option<Location>) {
+        self.subject = subject;
     }
 
     /// At the rule's own severity.
@@ -34,8 +56,11 @@ impl<'a> Report<'a> {
     }
 
     pub fn graded(&mut self, severity: Severity, location: Location, message: impl Into<String>) -> Draft<'_> {
-        let at = match self.seen.entry(location.clone()) {
-            Entry::Occupied(seen) if self.findings[*seen.get()].severity >= severity => return Draft(None),
+        let at = match self.seen.entry(self.subject.take().unwrap_or_else(|| location.clone())) {
+            Entry::Occupied(seen) if self.findings[*seen.get()].severity >= severity => {
+                let first = &mut self.findings[*seen.get()];
+                return Draft { new: None, repeated: (first.severity == severity).then_some(&mut first.deployments) };
+            }
             entry => *entry.or_insert(self.findings.len()),
         };
         let file = self.module.files.iter().find(|file| std::sync::Arc::ptr_eq(file.path(), &location.path));
@@ -47,7 +72,7 @@ impl<'a> Report<'a> {
             Some(milder) => *milder = finding,
             None => self.findings.push(finding),
         }
-        Draft(self.findings.get_mut(at))
+        Draft { new: self.findings.get_mut(at), repeated: None }
     }
 }
 
@@ -59,13 +84,25 @@ fn one_line(message: String) -> String {
 impl Draft<'_> {
     /// For a finding that lies outside the report's module, or outside the block that it is about.
     pub fn about(mut self, address: &Address) -> Self {
-        self.0.iter_mut().for_each(|finding| finding.address = Some(address.to_string()));
+        self.new.iter_mut().for_each(|finding| finding.address = Some(address.to_string()));
+        self
+    }
+
+    /// For a finding that depends on a call of the module: names the deployment of that call.
+    pub fn holds_in(mut self, node: Node<'_>) -> Self {
+        let name = &node.instance.graph.deployment.name;
+        let names = self.new.as_mut().map(|finding| &mut finding.deployments).or(self.repeated.as_deref_mut());
+        if let Some(names) = names.filter(|_| !name.is_empty())
+            && let Err(at) = names.binary_search_by(|own| own.as_str().cmp(name))
+        {
+            names.insert(at, name.to_string());
+        }
         self
     }
 
     /// The next step for the reader.
     pub fn help(mut self, text: impl Into<String>) -> Self {
-        if let Some(finding) = &mut self.0 {
+        if let Some(finding) = &mut self.new {
             finding.help = Some(one_line(text.into()));
         }
         self
@@ -76,7 +113,7 @@ impl Draft<'_> {
     }
 
     pub fn all_related(mut self, places: impl IntoIterator<Item = (Location, String)>) -> Self {
-        if let Some(finding) = &mut self.0 {
+        if let Some(finding) = &mut self.new {
             let room = MAX_RELATED.saturating_sub(finding.related.len());
             finding.related.extend(
                 places
@@ -89,7 +126,7 @@ impl Draft<'_> {
     }
 
     pub fn fix(mut self, write: impl FnOnce() -> Option<Fix>) -> Self {
-        if let Some(finding) = &mut self.0 {
+        if let Some(finding) = &mut self.new {
             finding.fixes.extend(write());
         }
         self

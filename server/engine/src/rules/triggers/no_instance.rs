@@ -12,19 +12,19 @@ pub(crate) const RULE: Rule =
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for (decl, trigger, target) in context.triggers().filter(|(.., target)| target.is_intact()) {
-        let fault = wrong_kind_of_key(&trigger, target).map(|why| (context.plan_severity(decl), why));
-        let by_size = || {
-            let found =
-                context.nodes(decl).filter_map(|node| missing(context, node, &trigger, node.instance.node(target)));
-            found.reduce(|worst, next| if next.0 > worst.0 { next } else { worst })
-        };
-        let Some((severity, why)) = fault.or_else(by_size) else { continue };
-        report
-            .graded(severity, trigger.location(), format!("{why}, so the plan fails with \"no change found\""))
-            .related(target.location(), format!("`{}`", target.address()))
-            .fix(|| drop_key(&trigger, target))
-            .fix(|| super::scope::add_own_key(decl, &trigger, target, true))
-            .fix(|| collect_instances(context, decl, &trigger, target));
+        let of_key = wrong_kind_of_key(&trigger, target).map(|why| (context.plan_severity(decl), why));
+        for node in context.nodes(decl) {
+            let by_size = || missing(context, node, &trigger, node.instance.node(target));
+            let Some((severity, why)) = of_key.clone().or_else(by_size) else { continue };
+            report
+                .graded(severity, trigger.location(), format!("the plan fails with \"no change found\": {why}"))
+                .holds_in(node)
+                .help("name an instance that exists, or trigger on one `terraform_data` that collects them all")
+                .related(target.location(), format!("`{}` is declared here", target.address()))
+                .fix(|| drop_key(&trigger, target))
+                .fix(|| super::scope::add_own_key(decl, &trigger, target, true))
+                .fix(|| collect_instances(context, decl, &trigger, target));
+        }
     }
 }
 
@@ -71,6 +71,10 @@ fn missing(
             }
             _ => return None,
         };
+        // A key that is not written here may come from a variable file.
+        let is_private =
+            given == Given::Defaults && matches!(trigger.key, Some(InstanceKey::CountIndex | InstanceKey::EachKey));
+        let wanted = if is_private { " for one of the keys" } else { &wanted };
         (values.exists(user, given) != Some(false))
             .then(|| format!("`{}` has no instance{wanted}", target.decl.address()))
     };
@@ -82,7 +86,9 @@ fn missing(
         _ if same_repetition(user.decl, target.decl) && trigger.key.is_none() => None,
         Some(why) => Some((Severity::Warning, why)),
         None if may_follow => None,
-        None => lacks(Given::Defaults).map(|why| (Severity::Warning, format!("with the variables' defaults, {why}"))),
+        None => {
+            lacks(Given::Defaults).map(|why| (Severity::Warning, format!("with the variables' present values, {why}")))
+        }
     }
 }
 

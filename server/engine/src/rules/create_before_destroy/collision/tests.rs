@@ -56,7 +56,7 @@ fn a_message_names_the_input_as_its_own_module_does() {
     ] {
         let call = format!("module \"m\" {{\n  source = \"./m\"\n  inner  = {argument}\n}}\n");
         let findings = Project::new(&[INPUTS, &call, &outside, child, &inside].concat()).findings();
-        assert!(findings[0].message.contains(expected), "{findings:?}");
+        assert!(findings[0].related[0].message.contains(expected), "{findings:?}");
     }
 }
 
@@ -118,7 +118,8 @@ fn a_prefix_fits_its_limit() {
 
 #[test]
 fn a_new_suffix_follows_count_and_every_cause() {
-    let text = fixed(&flagged("local_file", "count    = 2; filename = \"hosts-${count.index}.ini\"; content  = var.a"));
+    let text =
+        fixed(&flagged("local_file", "count    = var.b; filename = \"hosts-${count.index}.ini\"; content  = var.a"));
     let expected = r#"terraform {
   required_providers {
     random = {
@@ -130,20 +131,16 @@ fn a_new_suffix_follows_count_and_every_cause() {
 variable "a" {}
 variable "b" {}
 resource "random_id" "x" {
-  count = 2
+  count = var.b
 
   byte_length = 4
 
   keepers = {
     content = var.a
   }
-}
-
-resource "local_file" "x" {
-  count    = 2
-  filename = "hosts-${count.index}-${random_id.x[count.index].hex}.ini"
 "#;
     assert!(text.starts_with(expected), "{text}");
+    assert!(text.contains("filename = \"hosts-${count.index}-${random_id.x[count.index].hex}.ini\""), "{text}");
 }
 
 #[test]
@@ -171,7 +168,7 @@ resource "google_compute_instance" "x" {
 "#,
     );
     assert!(text.contains("in(var.a) : { key = key, value = value }] : boot_disk.value.name])\n"), "{text}");
-    assert!(text.contains("    replace_triggered_by = [terraform_data.t]\n"), "{text}");
+    assert_eq!(text.matches("= [terraform_data.t]\n").count(), 2, "{text}");
 }
 
 #[test]

@@ -1,6 +1,10 @@
-//! Hazards that a change sets off.
+//! Hazards in a planned change.
+
+use std::collections::BTreeSet;
 
 use super::Diff;
+use crate::testing::Project;
+use crate::{Finding, Severity};
 
 const FLAG: &str = " lifecycle {\n create_before_destroy = true\n }";
 
@@ -27,7 +31,7 @@ fn a_name_collides_only_if_it_and_its_scope_stay() {
 }
 
 #[test]
-fn harm_that_does_not_fail_the_apply_is_a_warning() {
+fn damage_that_does_not_fail_the_apply_is_a_warning() {
     let file = format!(" filename = \"a\"\n-content = 1\n+content = 2\n{FLAG}");
     assert_eq!(findings("local_file", &file), "warning cbd-name-collision");
     let provisioner = " provisioner \"local-exec\" {\n when = destroy\n command = \"true\"\n }";
@@ -81,4 +85,50 @@ fn what_is_held_cannot_be_destroyed_first_and_the_fix_cures_that() {
     assert_eq!(Diff::new(&replaced_along).findings(), [""; 0]);
     let newly_held = diff.replace("     target_group_arn", "+    target_group_arn");
     assert_eq!(Diff::new(&newly_held).findings(), [""; 0]);
+}
+
+/// Each `@` takes every expression in turn, and each variable then gets another default.
+#[test]
+fn check_warns_exactly_where_some_edit_of_an_input_gets_a_finding() {
+    let listener = "}\nresource \"aws_lb_listener\" \"l\" {\nload_balancer_arn = @\n\
+                    default_action { target_group_arn = aws_lb_target_group.a.arn }";
+    let rules = |findings: Vec<Finding>| -> BTreeSet<_> {
+        findings.iter().filter(|found| found.severity > Severity::Hint).map(|found| found.rule).collect()
+    };
+    for (type_name, body) in [
+        ("local_file", ["filename = @\ncontent = @\n", FLAG].concat()),
+        ("aws_lb_target_group", ["name = @\nport = @\n", FLAG].concat()),
+        ("aws_lb_target_group", ["port = @\n", listener].concat()),
+        ("aws_instance", ["private_ip = @\nkey_name = @\n", FLAG].concat()),
+        ("aws_volume_attachment", ["volume_id = @\ninstance_id = @\n", FLAG].concat()),
+        ("aws_security_group_rule", ["security_group_id = @\ncidr_blocks = [\"x\", @]\n", FLAG].concat()),
+        ("google_compute_instance", "name = @\nmachine_type = @".to_owned()),
+    ] {
+        let expressions = ["1", "var.a", "local.both.b", "\"${var.a}${var.b}\""];
+        for (first, second) in expressions.iter().flat_map(|first| expressions.map(|second| (first, second))) {
+            let body = body.replacen('@', first, 1).replace('@', second);
+            let version = |a: u8, b: u8| {
+                format!(
+                    "variable \"a\" {{ default = {a} }}\nvariable \"b\" {{ default = {b} }}\n\
+                     locals {{ both = {{ a = var.a, b = var.b }} }}\nresource \"{type_name}\" \"a\" {{\n{body}\n}}\n"
+                )
+            };
+            let edits = [version(4, 3), version(2, 4)];
+            let planned = edits.iter().flat_map(|after| Diff::of(&version(2, 3), after).impact().findings);
+            assert_eq!(rules(Project::new(&edits[0]).findings()), rules(planned.collect()), "{}", edits[0]);
+        }
+    }
+}
+
+#[test]
+fn a_global_name_collides_in_another_region_too() {
+    let moved = format!("-region = \"a\"\n+region = \"b\"\n{FLAG}");
+    assert_eq!(findings("aws_s3_bucket", &format!(" bucket = \"x\"\n{moved}")), "error cbd-name-collision");
+    assert_eq!(findings("aws_sqs_queue", &format!(" name = \"x\"\n{moved}")), "");
+}
+
+#[test]
+fn an_edit_that_closes_a_cycle_fails() {
+    let body = "-input = 1\n+input = local.id\n }\n locals {\n id = terraform_data.a.id";
+    assert_eq!(findings("terraform_data", body), "error lifecycle-cycle");
 }

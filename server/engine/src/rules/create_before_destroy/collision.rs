@@ -1,0 +1,110 @@
+//! The old and the new copy of a resource cannot exist together. Three rules give the reasons, and a change gets only
+//! the surest of their findings.
+
+#[cfg(test)]
+mod tests;
+
+use super::{attachment, exclusive_value, name_collision, origin};
+use crate::finding::Severity;
+use crate::graph::Node;
+use crate::planner::Action;
+use crate::planner::supposed::{Answer, Basis, PlannedChange, Supposition, Tracer, written_arguments};
+use crate::providers::hazards::Clash;
+use crate::rules::Report;
+use crate::rules::fixes::drop_flag;
+use crate::rules::shared::hazard::{Outcome, will};
+use crate::syntax::Location;
+
+/// Two copies in different places never collide, unless their name is unique across those.
+pub(super) const PLACES: [&str; 2] = ["project", "region"];
+
+/// What the two copies have in common.
+pub(super) struct Collision<'a> {
+    pub rule: &'static str,
+    pub happens: Answer,
+    /// The argument that stays the same.
+    pub path: &'a str,
+    pub clash: Clash,
+    pub is_doubtful: bool,
+    pub help: String,
+}
+
+pub(super) fn suppose<'a>(tracer: &Tracer, node: Node<'a>) -> Vec<Supposition<'a>> {
+    if node.flag().holds() { tracer.replacements(node) } else { Vec::new() }
+}
+
+fn surest<'a>(change: PlannedChange<'_, 'a>) -> Option<(Severity, Collision<'a>)> {
+    let replaced = Some(change.does(Action::Replace).min(change.creates_first())).filter(|&is| is != Answer::No)?;
+    let graded = |found: Collision<'a>| {
+        let outcome = match found.clash {
+            _ if found.is_doubtful => Outcome::Doubtful,
+            Clash::Collides => Outcome::ApplyFails,
+            Clash::DestroyRemovesNew => Outcome::SilentDamage,
+        };
+        let happens = found.happens.min(replaced);
+        Some((change.severity(happens, outcome)?, Collision { happens, ..found }))
+    };
+    let reasons =
+        [exclusive_value::collision(change), name_collision::collision(change), attachment::collision(change)];
+    reasons.into_iter().flatten().filter_map(graded).max_by_key(|(severity, _)| *severity)
+}
+
+/// Whether some supposed replacement of a resource meets `test`.
+pub(super) fn in_any_replacement(tracer: &Tracer, node: Node<'_>, test: fn(PlannedChange<'_, '_>) -> bool) -> bool {
+    let facts = node.decl.facts().resource;
+    let meets = |supposed| test(PlannedChange { tracer, basis: Basis::Supposed(supposed), node, facts });
+    tracer.replacements(node).iter().any(meets)
+}
+
+pub(super) fn is_possible(tracer: &Tracer, node: Node<'_>) -> bool {
+    in_any_replacement(tracer, node, |change| surest(change).is_some())
+}
+
+/// The condition of all three rules.
+pub(super) fn condition(change: PlannedChange<'_, '_>, report: &mut Report<'_>) {
+    let Some((severity, found)) = surest(change).filter(|(_, found)| found.rule == report.rule()) else { return };
+    let (address, will, path) = (change.address(), will(found.happens), found.path);
+    let message = match found.clash {
+        Clash::Collides => {
+            format!("replacing `{address}` {will} fail, because the old copy still holds the same `{path}`")
+        }
+        Clash::DestroyRemovesNew => {
+            format!("replacing `{address}` {will} delete the new copy too, because both have the same `{path}`")
+        }
+    };
+    let place = place(change, &found);
+    let is_named = found.rule == name_collision::RULE.name();
+    report.once_for(change.own().map(|node| node.decl.location()));
+    (change.report(report, severity, place, message))
+        .help(found.help)
+        .all_related(origin::places(change.node))
+        .fix(|| name_collision::rename(change.tracer, change.own().filter(|_| is_named)?))
+        .fix(|| drop_flag(change.own()?));
+}
+
+/// A link has no one argument that stays, so `check` points at the one that changes.
+fn place(change: PlannedChange<'_, '_>, found: &Collision<'_>) -> Option<Location> {
+    match change.basis {
+        Basis::Supposed(supposed) if found.rule == attachment::RULE.name() => Some(supposed.location.clone()),
+        _ => written_arguments(change.node.decl, found.path).first().map(|written| written.attr.location()),
+    }
+}
+
+/// The help for a resource that cannot have two copies at all.
+pub(super) fn without_flag(node: Node<'_>) -> &'static str {
+    match node.inherits_flag() {
+        true => "cut the dependency that hands `create_before_destroy` on to it",
+        false => "remove `create_before_destroy`, and accept a gap in each replacement",
+    }
+}
+
+pub(crate) mod name {
+    use crate::model::Decl;
+    use crate::planner::supposed::{Written, written_arguments};
+    use crate::providers::hazards::UniqueName;
+
+    /// The argument that holds the unique name, if it is written.
+    pub(crate) fn written_name<'a>(decl: Decl<'a>, row: &UniqueName) -> Option<Written<'a>> {
+        written_arguments(decl, &row.name_argument).into_iter().next()
+    }
+}
