@@ -97,14 +97,3 @@ pub(super) fn without_flag(node: Node<'_>) -> &'static str {
         false => "remove `create_before_destroy`, and accept a gap in each replacement",
     }
 }
-
-pub(crate) mod name {
-    use crate::model::Decl;
-    use crate::planner::supposed::{Written, written_arguments};
-    use crate::providers::hazards::UniqueName;
-
-    /// The argument that holds the unique name, if it is written.
-    pub(crate) fn written_name<'a>(decl: Decl<'a>, row: &UniqueName) -> Option<Written<'a>> {
-        written_arguments(decl, &row.name_argument).into_iter().next()
-    }
-}

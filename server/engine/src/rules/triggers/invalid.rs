@@ -1,4 +1,4 @@
-use super::self_reference::{configured, own_reference};
+use super::self_reference::{arguments_at, own_reference};
 use crate::edit::Patch;
 use crate::finding::{Fix, Severity};
 use crate::model::{Decl, Dialect, Kind, Trigger, TriggerFault};
@@ -71,8 +71,8 @@ fn check_entry<'a>(context: &Context<'a>, report: &mut Report<'_>, entry: Entry<
                 match &entry.expr.kind {
                     ExprKind::String(text) => entry.change_to(text),
                     ExprKind::Variable(name) => {
-                        let watched = configured(entry.decl, &[Step::Attribute(name.clone())]).filter(|_| in_force)?;
-                        trigger_holder::fix(context.tool, entry.decl, (list, entry.expr), &watched, None)
+                        let meant = arguments_at(entry.decl, &[Step::Attribute(name.clone())]);
+                        meant.first().filter(|_| in_force)?.trigger(context.tool, (list, entry.expr), None)
                     }
                     _ => None,
                 }
