@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use lifecycle_engine::{Deployment, Finding, Impact, Snapshot, SourceFile, is_config_file};
+use lifecycle_engine::{Deployment, Finding, Impact, NotAnalysed, Snapshot, SourceFile, is_config_file};
 use rayon::prelude::*;
 
 use super::discover::SKIPPED;
@@ -41,6 +41,8 @@ pub(crate) struct Request<'a> {
 pub(crate) struct Compared {
     /// One for each deployment, in order of name.
     pub(crate) impacts: Vec<Impact>,
+    /// In order of place. It holds those of `impacts` too, each once.
+    pub(crate) not_analysed: Vec<NotAnalysed>,
     pub(crate) notes: Vec<String>,
     /// The files of either version that could not be read.
     pub(crate) unreadable: Vec<Unreadable>,
@@ -120,6 +122,7 @@ impl Project {
         for impact in wanted.map(|new| self.impact(old, new, request)).collect::<Vec<_>>() {
             let Deployment { root, name, .. } = &*impact.deployment;
             if request.named == Some(root) || !self.is_spare(root) {
+                compared.not_analysed.extend(impact.not_analysed.iter().cloned());
                 compared.impacts.push(impact);
             } else if !impact.changes.is_empty() {
                 compared

@@ -1,6 +1,7 @@
 //! A folder as the real tools load it: which files count, what they declare, and for which tool.
 
 mod address;
+mod cause;
 mod decl;
 mod deployment;
 mod folder;
@@ -18,6 +19,8 @@ mod trigger;
 mod version;
 
 pub(crate) use address::{Address, Kind};
+pub(crate) use cause::Chain;
+pub use cause::{Cause, NotAnalysed};
 pub(crate) use decl::{Decl, DeclId, Repetition};
 pub use deployment::Deployment;
 pub use folder::{Folder, Settings};

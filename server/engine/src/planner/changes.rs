@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::explain::{limited, prefixed};
 use super::{Plan, Step};
 use crate::finding::Finding;
-use crate::model::{Deployment, Kind};
+use crate::model::{Deployment, Kind, NotAnalysed};
 use crate::syntax::Location;
 use crate::values::Cause;
 
@@ -95,7 +95,8 @@ pub struct Impact {
     pub changes: Vec<Change>,
     /// In order of position.
     pub findings: Vec<Finding>,
-    /// What could not be taken into account.
+    pub not_analysed: Vec<NotAnalysed>,
+    /// Other things that a reader of the changes should know.
     pub notes: Vec<String>,
     /// An edited file does not parse. `findings` then holds its errors, and nothing is predicted.
     pub is_broken: bool,

@@ -10,7 +10,7 @@ use super::explain::{Explainer, limited, prefixed};
 use super::ignore::{apply_ignores, get_steps};
 use super::prior::PriorState;
 use crate::eval::{Difference, Pending, Value, fingerprint};
-use crate::model::{InstanceKey, Key, Kind, Trigger};
+use crate::model::{InstanceKey, Key, Kind, NotAnalysed, Trigger};
 use crate::values::{Chain, Evaluation, ModuleId, Object, ObjectId, Outcome, Planner};
 
 /// The new version while it is evaluated against the prior state.
@@ -75,9 +75,13 @@ impl<'a> Planning<'_, 'a> {
             return;
         }
         if moves.imports(&object.place) {
-            self.values
-                .notes
-                .insert(format!("`{}` is imported, and the plan may update or replace what it finds.", object.node));
+            let reason = format!("`{}` is imported, and the plan may update or replace what it finds", object.node);
+            self.values.not_analysed.insert(NotAnalysed::behind(
+                &[],
+                object.node.decl.location(),
+                reason,
+                NotAnalysed::PLAN,
+            ));
             return;
         }
         let absence = old.absence(&object.place);

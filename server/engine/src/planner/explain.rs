@@ -56,7 +56,7 @@ pub(super) fn limited(chains: impl IntoIterator<Item = Chain>) -> Vec<Chain> {
 
 /// Puts a cause in front of each chain, or makes it a chain of its own. A long chain loses causes from its middle.
 pub(super) fn prefixed(message: String, location: Location, mut chains: Vec<Chain>) -> Vec<Chain> {
-    let cause = Arc::new(Cause { message, location });
+    let cause = Arc::new(Cause::new(message, location));
     if chains.is_empty() {
         chains.push(Vec::new());
     }

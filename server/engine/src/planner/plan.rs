@@ -8,7 +8,7 @@ use super::Action;
 use super::explain::Chain;
 use crate::eval::{Difference, Value};
 use crate::graph::{Instance, Node, Vertex};
-use crate::model::InstanceAddress;
+use crate::model::{InstanceAddress, NotAnalysed};
 use crate::providers::ResourceType;
 use crate::syntax::Location;
 
@@ -21,6 +21,7 @@ pub(crate) struct Plan<'a> {
     pub is_real: bool,
     /// In order of place.
     pub steps: Vec<Step<'a>>,
+    pub not_analysed: Vec<NotAnalysed>,
     /// The positions in `steps` for each block.
     pub(super) by_block: OnceCell<FxHashMap<Vertex, Vec<usize>>>,
 }
@@ -48,7 +49,7 @@ pub(crate) struct Step<'a> {
 impl<'a> Plan<'a> {
     pub(super) fn new(root: Instance<'a>, mut steps: Vec<Step<'a>>) -> Self {
         steps.sort_by(|a, b| a.place.cmp(&b.place));
-        Self { root, is_real: false, steps, by_block: OnceCell::new() }
+        Self { root, is_real: false, steps, not_analysed: Vec::new(), by_block: OnceCell::new() }
     }
 
     /// A real plan also has the resources of modules that are not on disk.

@@ -51,7 +51,8 @@ pub(super) fn predict<'a>(
     let planned =
         new.objects.iter().filter(|object| object.is_managed()).filter_map(|object| planned(&new, &state, object));
     let steps = planned.chain(removals(&new, &state, &mut notes)).chain(upgrades(&new, &state.values)).collect();
-    Some((Plan::new(after.graph.root(), steps), notes))
+    let not_analysed = Vec::from_iter(&new.not_analysed | &state.values.not_analysed);
+    Some((Plan { not_analysed, ..Plan::new(after.graph.root(), steps) }, notes))
 }
 
 fn planned<'a>(new: &Evaluation<'a>, state: &PriorState<'a>, object: &Object<'a>) -> Option<Step<'a>> {

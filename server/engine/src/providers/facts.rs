@@ -1,7 +1,7 @@
 //! The tables that say how a type is planned. `docs/providers.md` describes every table for users.
 
+pub(crate) use super::loss::*;
 use super::table::{tables, words};
-pub(crate) use super::{hazards::*, loss::*};
 
 words!(
     /// Where a row comes from.

@@ -12,7 +12,7 @@ use smol_str::SmolStr;
 use super::{Files, Given, Instances, Object, Trace, TraceId, Values, files};
 use crate::eval::Value;
 use crate::graph::{Instance, Node};
-use crate::model::{DeclId, InstanceAddress, Kind};
+use crate::model::{DeclId, InstanceAddress, Kind, NotAnalysed};
 
 /// For all the expressions of one version together.
 const MAX_STEPS: usize = 40_000_000;
@@ -78,6 +78,7 @@ pub(crate) struct Evaluation<'a> {
     pub traces: Vec<Trace<'a>>,
     pub objects: Vec<Object<'a>>,
     pub notes: BTreeSet<String>,
+    pub not_analysed: BTreeSet<NotAnalysed>,
     pub steps_left: usize,
     /// Without one, every object exists as it is configured.
     pub planner: Option<Rc<dyn Planner<'a> + 'a>>,
@@ -103,6 +104,7 @@ impl<'a> Evaluation<'a> {
             traces: Vec::new(),
             objects: Vec::new(),
             notes: BTreeSet::new(),
+            not_analysed: BTreeSet::new(),
             steps_left: MAX_STEPS,
             planner: None,
             known: None,
@@ -129,13 +131,13 @@ impl<'a> Evaluation<'a> {
             module += 1;
         }
 
-        if self.steps_left == 0 {
-            self.notes
-                .insert("Evaluation reached its limit, so some values were compared by their expressions.".into());
-        }
-        if self.is_cut_short {
-            self.notes
-                .insert("There are too many instances to follow them all, so some changes may be missing.".into());
+        let limits = [
+            (self.steps_left == 0, "evaluation reached its limit, so some values were compared by their expressions"),
+            (self.is_cut_short, "there are too many instances to follow them all, so some changes may be missing"),
+        ];
+        for (_, reason) in limits.into_iter().filter(|(is_reached, _)| *is_reached) {
+            let first = self.root().and_then(|root| root.module.files.first());
+            self.not_analysed.extend(first.map(|file| NotAnalysed::file(file.path(), reason, NotAnalysed::PLAN)));
         }
     }
 

@@ -14,6 +14,8 @@ mod size;
 mod trace;
 mod variables;
 
+pub use crate::model::Cause;
+pub(crate) use crate::model::Chain;
 pub(crate) use defaults::{default_of, is_exact};
 pub(crate) use evaluation::{Evaluation, ModuleId, Planner};
 pub(crate) use expansion::Instances;
@@ -23,5 +25,4 @@ pub(crate) use known::{Given, Values};
 pub(crate) use object::{Object, ObjectId, Outcome};
 pub(crate) use secrets::may_quote;
 pub(crate) use size::*;
-pub use trace::Cause;
-pub(crate) use trace::{Chain, Read, Source, Trace, TraceId};
+pub(crate) use trace::{Read, Source, Trace, TraceId};

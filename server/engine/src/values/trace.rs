@@ -1,25 +1,13 @@
 //! Values together with what they were computed from, so that a change can be followed back to its edit.
 
-use std::sync::Arc;
-
 use smol_str::SmolStr;
 
 use super::ObjectId;
 use crate::eval::{Difference, Value};
 use crate::graph::Node;
-use crate::syntax::{Attr, Location, Span};
+use crate::syntax::{Attr, Span};
 
 pub(crate) type TraceId = usize;
-/// The causes that lead from a change back to an edit.
-pub(crate) type Chain = Vec<Arc<Cause>>;
-
-/// One step from a change back towards the edit behind it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cause {
-    /// Plain text on one line, with names in backticks. It never holds a value other than an instance key.
-    pub message: String,
-    pub location: Location,
-}
 
 pub(crate) struct Trace<'a> {
     pub value: Value,

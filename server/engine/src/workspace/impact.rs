@@ -42,6 +42,7 @@ impl Snapshot<'_> {
         {
             (impact.changes, impact.findings) = (planner::collect(&plan), rules::judge(&plan));
             impact.notes.extend(notes);
+            impact.not_analysed.clone_from(&plan.not_analysed);
             if old.iter().flat_map(Graph::modules).any(|module| !module.is_complete()) {
                 impact.notes.push(
                     "Part of the base version could not be read, so what it declared there counts as new.".into(),

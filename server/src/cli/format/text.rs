@@ -61,7 +61,7 @@ pub(in crate::cli) fn in_full(report: &Report, finding: &Finding, colour: bool) 
 
 /// A related place has a label; the finding's own has none.
 fn excerpt<'a>(report: &'a Report, location: &Location, label: Option<&'a str>) -> Element<'a> {
-    let (place, line): (_, Option<(&str, Range<usize>)>) = (report.place(location), report.first_line(location).into());
+    let (place, line): (_, Option<(&str, Range<usize>)>) = (report.place(location), report.first_line(location));
     let is_fit = |line: &str| line.len() <= MAX_LINE_BYTES && !line.contains(|c| c != '\t' && is_unprintable(c));
     let Some((line, span)) = line.filter(|(line, _)| is_fit(line)) else {
         return match label {

@@ -140,6 +140,10 @@ fn var_file(project: &Project, given: &Path) -> anyhow::Result<SourceFile> {
 impl<'a> Outlook<'a> {
     fn new(project: &Project, base: &Base, compared: Compared, cwd: &'a Path) -> Self {
         let mut outlook = Self { report: Report::new(cwd), roots: Vec::new(), notes: compared.notes };
+        let line = |it: &lifecycle_engine::NotAnalysed| {
+            format!("`{}`: {}; {}.", relative(&it.location.path, cwd), it.reason, it.help)
+        };
+        outlook.notes.extend(compared.not_analysed.iter().map(line));
         let mut findings = Vec::new();
         for mut impact in compared.impacts {
             let name = relative(&impact.deployment.root, cwd);

@@ -161,12 +161,6 @@ impl<'a> Argument<'a> {
     }
 }
 
-/// The expression that the configuration gives to the attribute at `path`.
-pub(crate) fn configured<'a>(decl: Decl<'a>, path: &[Step]) -> Option<Watched<'a>> {
-    let attr = arguments_at(decl, path).into_iter().find(|it| it.inner.is_some())?.attr;
-    Some(Watched { label: attr.name().to_owned(), ..Watched::part(attr, attr.expr())? })
-}
-
 fn postcondition<'a>(decl: Decl<'a>, list: Attr<'a>, entry: &Expr, path: &[Step]) -> Option<Fix> {
     let block = decl.lifecycle().block().filter(|_| !path.is_empty())?;
     let message = quote(&format!("Unexpected {}. Apply with -replace to recreate {}.", spelt(path), decl.address()));
