@@ -56,6 +56,7 @@ impl Sandbox {
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.root).stdin(Stdio::null()).env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+        command.env("LIFECYCLE_LS_CACHE", self.root.join(".cache")).env_remove("TF_DATA_DIR");
         command
     }
 

@@ -18,7 +18,7 @@ mod workspace;
 
 pub use edit::*;
 pub use finding::*;
-pub use model::{Deployment, Dialect, Folder, NotAnalysed, Settings, Version};
+pub use model::{Deployment, Dialect, Folder, Installed, NotAnalysed, RemoteSource, Settings, Version};
 pub use planner::{Action, Cause, Change, Impact, InstanceChange, PlanError};
 pub use providers::*;
 pub use rules::*;

@@ -11,9 +11,15 @@ use super::config::CONFIG_FILE;
 use super::folder::{DATA_FOLDER, Unreadable};
 use super::paths::folder_of;
 use super::patterns::Patterns;
+use super::remote::holds_downloads;
 
 /// Folders that tools fill with copies of other people's files.
-pub(super) const SKIPPED: [&str; 5] = [DATA_FOLDER, ".terragrunt-cache", ".terragrunt-stack", ".git", "node_modules"];
+const SKIPPED: [&str; 5] = [DATA_FOLDER, ".terragrunt-cache", ".terragrunt-stack", ".git", "node_modules"];
+
+/// Whether a search for the user's own modules passes over a folder.
+pub(super) fn is_skipped(folder: &Path) -> bool {
+    SKIPPED.iter().any(|name| folder.ends_with(name)) || holds_downloads(folder)
+}
 
 /// The folder in which callers are sought: that of the nearest configuration file, else of the nearest baseline,
 /// else `enclosing` when it holds the path, else the path's own.
@@ -62,7 +68,7 @@ pub(crate) fn discover(dir: &Path, excludes: &Patterns) -> Discovered {
             };
             let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
             if entry.file_type().is_some_and(|kind| kind.is_dir()) {
-                if entry.depth() > 0 && (SKIPPED.contains(&&*name) || excludes.matches(path, true)) {
+                if entry.depth() > 0 && (is_skipped(path) || excludes.matches(path, true)) {
                     return WalkState::Skip;
                 }
             } else if name == CONFIG_FILE || name == BASELINE_FILE {

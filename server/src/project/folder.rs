@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use lifecycle_engine::{Folder, MAX_FILE_BYTES, SourceFile};
 use rayon::prelude::*;
-use serde::Deserialize;
 
 use super::boundary::Boundary;
 use super::deployments::var_file_stem;
-use super::paths::{folder_of, normalize};
+use super::paths::folder_of;
+use super::remote;
 use super::source::{Kind, Source, Stamp, Stamps, not_a_file};
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
@@ -100,7 +100,13 @@ impl Tree {
         let target = (kind == Kind::Link).then(|| self.resolve(&path));
         let admit = |(bytes, stamp): (Vec<u8>, Stamp)| {
             let is_configuration = || SourceFile::from_bytes(&path, bytes.clone()).is_plain_configuration();
-            target.as_ref().map_or(Ok(()), |target| self.boundary.admit_link(target, is_configuration))?;
+            let leaves_package = |target: &&PathBuf| {
+                remote::package_of(dir).is_none_or(|top| !target.starts_with(top) || !remote::is_cached(target))
+            };
+            target
+                .as_ref()
+                .filter(leaves_package)
+                .map_or(Ok(()), |target| self.boundary.admit_link(target, is_configuration))?;
             Ok(Raw { bytes, stamp, target })
         };
         let raw = raw.and_then(admit);
@@ -111,7 +117,8 @@ impl Tree {
     pub(super) fn read_folder(&self, dir: &Path, previous: Option<&Contents>) -> Contents {
         let mut contents = Contents::default();
         contents.stamps.watch(&*self.source, dir);
-        contents.folder.downloaded = dir.components().any(|part| part.as_os_str() == DATA_FOLDER);
+        contents.folder.downloaded = remote::downloads_around(dir).is_some();
+        contents.folder.package = remote::package_of(dir);
         let real = self.resolve(dir);
         if real != dir {
             contents.folder.real_path = Some(real);
@@ -165,25 +172,6 @@ impl Tree {
         if has(LOCK_FILE) {
             into.folder.lock_file = into.stamps.text(&*self.source, &dir.join(LOCK_FILE)).ok();
         }
-        if has(DATA_FOLDER) {
-            let path = dir.join(DATA_FOLDER).join("modules").join("modules.json");
-            let text = into.stamps.text(&*self.source, &path).unwrap_or_default();
-            let modules = serde_json::from_str(&text).map_or_else(|_| Vec::new(), |it: Manifest| it.modules);
-            let called = modules.into_iter().filter(|module| !module.key.is_empty());
-            into.folder.installed = called.map(|module| (module.key, normalize(&dir.join(module.dir)))).collect();
-        }
+        into.folder.installed = remote::read_installed(&*self.source, dir, has(DATA_FOLDER), &mut into.stamps);
     }
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
-struct Manifest {
-    modules: Vec<Installed>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
-struct Installed {
-    key: String,
-    dir: PathBuf,
 }

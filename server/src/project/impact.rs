@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use lifecycle_engine::{Deployment, Finding, Impact, NotAnalysed, Snapshot, SourceFile, is_config_file};
 use rayon::prelude::*;
 
-use super::discover::SKIPPED;
+use super::discover::is_skipped;
 use super::git::Revision;
 use super::inputs::Reading;
 use super::paths::relative;
@@ -61,7 +61,7 @@ impl Base {
             for (name, kind) in self.project.tree.source.list(&dir).unwrap_or_default() {
                 if kind != Kind::Folder {
                     modules.extend(is_config_file(&name.to_string_lossy()).then(|| dir.clone()));
-                } else if !SKIPPED.iter().any(|skipped| name == *skipped) {
+                } else if !is_skipped(&dir.join(&name)) {
                     pending.extend(Some(dir.join(name)).filter(|inner| !self.project.excludes().matches(inner, true)));
                 }
             }

@@ -10,6 +10,7 @@ use lifecycle_engine::{Content, Files, MAX_FILE_BYTES, SourceFile};
 
 use super::Project;
 use super::paths::folder_of;
+use super::remote::is_cached;
 use super::source::{Kind, not_a_file};
 
 /// `fileset` gives up after looking at this many names.
@@ -66,10 +67,14 @@ impl Files for Reading<'_> {
 }
 
 impl Project {
+    fn may_read(&self, path: &Path) -> bool {
+        self.encloses(path) || is_cached(&self.tree.resolve(path))
+    }
+
     fn content(&self, path: &Path) -> Content {
         let source = &*self.tree.source;
         match source.kind(path) {
-            _ if !self.encloses(path) => Content::Withheld,
+            _ if !self.may_read(path) => Content::Withheld,
             Ok(Kind::File) => match source.read(path, MAX_FILE_BYTES + 1) {
                 Ok((bytes, _)) if bytes.len() <= MAX_FILE_BYTES && !bytes.starts_with(LFS_POINTER) => {
                     Content::Bytes(bytes)
@@ -91,7 +96,7 @@ impl Project {
         // The folders before the first wildcard need no search.
         let literal = &pattern[..pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len())];
         let start = literal.rfind('/').map_or("", |at| &literal[..=at]);
-        if !self.encloses(&dir.join(start)) {
+        if !self.may_read(&dir.join(start)) {
             return None;
         }
         let (source, mut pending, mut found, mut room) =

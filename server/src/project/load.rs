@@ -51,7 +51,9 @@ impl Project {
     pub(crate) fn set_overlay(&mut self, path: &Path, text: String) {
         let file = self.keep_overlay(path, text);
         if self.workspace.file(file.path()).is_some() {
+            let dir = folder_of(file.path()).to_owned();
             self.workspace.set_file(file);
+            self.link_fetched(&dir);
         } else {
             self.install(folder_of(file.path()));
         }
@@ -93,6 +95,7 @@ impl Project {
 
     /// Reads again whatever has changed on disk, and tells whether anything had.
     pub(crate) fn refresh(&mut self) -> bool {
+        let was_fetched = self.refresh_fetched();
         let source = &*self.tree.source;
         let stale = self.folders.iter().filter(|(dir, contents)| {
             contents.stamps.are_stale(source) || self.deployed.get(*dir).is_some_and(|it| it.stamps.are_stale(source))
@@ -103,7 +106,7 @@ impl Project {
             self.reload_settings();
         }
         if stale.is_empty() {
-            return settings_changed;
+            return settings_changed || was_fetched;
         }
         self.complete.clear();
         self.read(stale, &|_, _| {});
@@ -133,7 +136,7 @@ impl Project {
     }
 
     /// Reads the folders, and then those that the engine finds it lacks.
-    fn read(&mut self, mut dirs: Vec<PathBuf>, progress: Progress<'_>) {
+    pub(super) fn read(&mut self, mut dirs: Vec<PathBuf>, progress: Progress<'_>) {
         loop {
             if !dirs.is_empty() {
                 self.read_batch(dirs, progress);
@@ -198,6 +201,7 @@ impl Project {
         }
         folder.settings = self.settings(dir, &folder.files);
         self.workspace.set_folder(dir, folder);
+        self.link_fetched(dir);
     }
 
     fn settings(&mut self, dir: &Path, files: &[SourceFile]) -> Settings {

@@ -84,6 +84,7 @@ pub(crate) struct Project {
     /// Why the configuration on disk is not the one in use.
     config_error: Option<ConfigError>,
     pins: Pins,
+    fetched: remote::Fetched,
     index: Option<Arc<CallIndex>>,
     /// The folder of `--base-dir`.
     base_copy: Option<PathBuf>,
@@ -119,6 +120,7 @@ impl Project {
             config_error: None,
             complete: FxHashSet::default(),
             pins: Pins::default(),
+            fetched: remote::Fetched::default(),
             index: None,
             base_copy: None,
             folders: FxHashMap::default(),

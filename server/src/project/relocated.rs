@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::folder::DATA_FOLDER;
 use super::paths::{normalize, relative};
+use super::remote::is_shared_with_base;
 use super::source::{Disk, Kind, Source, Stamp};
 
 pub(super) struct Relocated {
@@ -18,10 +19,9 @@ pub(super) struct Relocated {
 }
 
 impl Relocated {
-    /// A copy in which `init` has not run borrows the downloaded modules of the original.
+    /// Both versions read one cache. A copy in which `init` has not run borrows what it installed in the original.
     fn is_borrowed(&self, path: &Path) -> bool {
-        let data = path.ancestors().filter(|folder| folder.ends_with(DATA_FOLDER)).last();
-        data.is_some_and(|data| self.source.kind(&self.inner(data)).is_err())
+        is_shared_with_base(path, |data| self.source.kind(&self.inner(data)).is_err())
     }
 
     fn inner(&self, path: &Path) -> PathBuf {

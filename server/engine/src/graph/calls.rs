@@ -1,14 +1,17 @@
-//! Expands module calls into a tree, within limits.
+//! Expands module calls into a tree, within limits, and tells where their modules lie.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{DeclId, Module};
+use super::{Graph, Instance, Node};
+use crate::model::{Address, Call, DeclId, Deployment, Kind, Module};
 
 pub(crate) const MAX_CALL_DEPTH: usize = 64;
 pub(crate) const MAX_INSTANCES: usize = 100_000;
+/// Where the real tools keep a remote module, in a folder named by the key of its call.
+const INSTALLED: &str = ".terraform/modules";
 
 /// Why a call was not followed although its module is on disk.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +38,8 @@ pub(super) struct CallTree {
     pub by_folder: FxHashMap<Arc<Path>, Vec<u32>>,
 }
 
+type Load<'l, 'a> = &'l dyn Fn(&Path) -> Option<&'a Arc<Module>>;
+
 struct Expansion<'a> {
     modules: Vec<&'a Arc<Module>>,
     numbers: FxHashMap<*const Module, u32>,
@@ -43,13 +48,13 @@ struct Expansion<'a> {
     promised: usize,
 }
 
-/// Breadth first, so that a limit cuts off the deepest calls.
+/// Breadth first, so that a limit cuts off the deepest calls. The calls with a key in `unread` are not followed.
 pub(super) fn expand<'a>(
     root: &'a Arc<Module>,
-    load: &dyn Fn(&Path) -> Option<&'a Arc<Module>>,
+    deployment: &Deployment,
+    unread: &FxHashSet<String>,
+    load: Load<'_, 'a>,
 ) -> (Vec<Arc<Module>>, CallTree) {
-    let installed: FxHashMap<&str, &Path> =
-        root.folder.installed.iter().map(|(key, dir)| (key.as_str(), dir.as_path())).collect();
     let mut tree = Expansion { modules: Vec::new(), numbers: FxHashMap::default(), records: Vec::new(), promised: 1 };
     tree.add(Some(root), None);
     let mut next = 0;
@@ -58,9 +63,8 @@ pub(super) fn expand<'a>(
         tree.records[next].first_child = tree.records.len() as u32;
         for call in module.into_iter().flat_map(|module| module.calls()) {
             let caller = (next as u32, call.decl);
-            let downloaded = || installed.get(tree.key(caller).as_str()).copied();
-            let folder = call.folder.as_deref().or_else(|| (!installed.is_empty()).then(downloaded)?);
-            tree.add(folder.and_then(load), Some(caller));
+            let is_read = unread.is_empty() || !unread.contains(&tree.key(caller));
+            tree.add(tree.callee(next as u32, call, deployment, load).filter(|_| is_read), Some(caller));
         }
         next += 1;
     }
@@ -77,6 +81,20 @@ impl<'a> Expansion<'a> {
     fn callers(&self, caller: Option<(u32, DeclId)>) -> impl Iterator<Item = (&'a Arc<Module>, DeclId)> {
         let chain = std::iter::successors(caller, |&(record, _)| self.records[record as usize].caller);
         chain.filter_map(|(record, call)| Some((self.modules[self.records[record as usize].module? as usize], call)))
+    }
+
+    /// The module that a call in `record` leads to.
+    fn callee(&self, record: u32, call: &Call, deployment: &Deployment, load: Load<'_, 'a>) -> Option<&'a Arc<Module>> {
+        let mut callers = self.callers(Some((record, call.decl)));
+        let (module, _) = callers.next()?;
+        let outer = callers.next().map(|(outer, decl)| outer.decl(decl));
+        if call.defaults.iter().any(|name| outer.map_or(deployment.input(name), |outer| outer.attr(name)).is_some()) {
+            return None;
+        }
+        let Some(source) = &call.remote else { return load(call.folder.as_deref()?) };
+        let installed = self.modules[0].folder.installed.as_ref();
+        let installed = installed.and_then(|installed| installed.folder(&self.key((record, call.decl)), source));
+        installed.and_then(load).or_else(|| load(module.folder.fetched.get(source)?))
     }
 
     /// The name of a call in `modules.json`.
@@ -107,5 +125,66 @@ impl<'a> Expansion<'a> {
             })
         });
         self.records.push(Record { module, caller, first_child: 0, refusal });
+    }
+}
+
+impl Graph {
+    /// The graph without the calls whose source a deployment's inputs change, if there are any.
+    pub(super) fn redirected_by(&self, deployment: &Arc<Deployment>) -> Option<Self> {
+        let root = &self.modules[0];
+        root.calls().iter().flat_map(|call| &call.defaults).find(|name| deployment.input(name).is_some())?;
+        Some(self.expanded_again(deployment, &FxHashSet::default()))
+    }
+
+    fn expanded_again(&self, deployment: &Arc<Deployment>, unread: &FxHashSet<String>) -> Self {
+        let loaded: FxHashMap<_, _> = self.modules.iter().map(|module| (&*module.dir, module)).collect();
+        let (modules, calls) = expand(&self.modules[0], deployment, unread, &|dir| loaded.get(dir).copied());
+        let deployment = deployment.clone();
+        Self { modules, deployment, calls: Arc::new(calls), shape: Arc::default(), uses: Arc::default() }
+    }
+
+    /// Leaves a call unread in both versions if one of them lacks its remote module. One side alone tells nothing.
+    pub fn align_calls(&mut self, other: &mut Self) {
+        let is_lacking = |node: Node<'_>| node.callee().is_none() && node.call().is_some_and(|it| it.folder.is_none());
+        let (mut pending, mut unread) = (vec![(self.root(), other.root(), String::new())], FxHashSet::default());
+        while let Some((own, other, prefix)) = pending.pop() {
+            for call in own.module.calls().iter().map(|call| own.node(own.module.decl(call.decl))) {
+                let Some(twin) = other.find(call.decl.address()) else { continue };
+                let key = format!("{prefix}{}", call.decl.address().name);
+                match call.callee().zip(twin.callee()) {
+                    Some((own, other)) => pending.push((own, other, key + ".")),
+                    None => unread.extend((is_lacking(call) != is_lacking(twin)).then_some(key)),
+                }
+            }
+        }
+        for graph in [self, other].into_iter().filter(|_| !unread.is_empty()) {
+            *graph = graph.expanded_again(&graph.deployment, &unread);
+        }
+    }
+
+    /// Where a file really lies, given a path that may start with an [`Instance::installed_dir`].
+    pub fn stored_path(&self, path: PathBuf) -> PathBuf {
+        let in_package = || {
+            let mut rest = path.strip_prefix(self.modules[0].dir.join(INSTALLED)).ok()?.iter();
+            let mut names = rest.next()?.to_str()?.split('.');
+            let called = names.try_fold(self.root(), |it, name| it.find(&Address::untyped(Kind::Call, name))?.callee());
+            Some(called?.module.folder.package.as_ref()?.iter().chain(rest).collect())
+        };
+        in_package().unwrap_or(path)
+    }
+}
+
+impl Instance<'_> {
+    /// The folder that `path.module` names. For a remote module it is the same in every version, wherever each lies.
+    pub fn installed_dir(self) -> PathBuf {
+        let installed = || {
+            let within = self.module.dir.strip_prefix(self.module.folder.package.as_ref()?).ok()?;
+            let callers =
+                self.callers().skip_while(|call| call.instance.module.folder.package == self.module.folder.package);
+            let mut names: Vec<_> = callers.map(|call| call.decl.address().name.as_str()).collect();
+            names.reverse();
+            (!names.is_empty()).then(|| self.graph.modules[0].dir.join(INSTALLED).join(names.join(".")).join(within))
+        };
+        installed().unwrap_or_else(|| self.module.dir.to_path_buf())
     }
 }

@@ -55,7 +55,7 @@ struct Shape {
 impl Graph {
     /// `load` gives the module in a folder, if there is one.
     pub fn new<'a>(root: &'a Arc<Module>, load: &dyn Fn(&Path) -> Option<&'a Arc<Module>>) -> Self {
-        let (modules, calls) = calls::expand(root, load);
+        let (modules, calls) = calls::expand(root, &Deployment::default(), &Default::default(), load);
         Self {
             modules,
             deployment: Arc::default(),
@@ -75,7 +75,7 @@ impl Graph {
 
     /// The same graph with other inputs. The two share all that they have worked out.
     pub fn deployed(&self, deployment: &Arc<Deployment>) -> Self {
-        Self { deployment: deployment.clone(), ..self.clone() }
+        self.redirected_by(deployment).unwrap_or_else(|| Self { deployment: deployment.clone(), ..self.clone() })
     }
 
     #[cfg(test)]

@@ -5,7 +5,7 @@ use std::fmt;
 use super::Graph;
 use super::calls::Refusal;
 use super::edges::Vertex;
-use crate::model::{Address, Decl, InstanceAddress, Kind, Module};
+use crate::model::{Address, Call, Decl, InstanceAddress, Kind, Module};
 use crate::syntax::{Attr, Reference, Step};
 
 /// A module as one call, or the root, has it. Instance keys play no part.
@@ -88,6 +88,12 @@ impl<'a> Node<'a> {
     pub(super) fn callee_id(self) -> Option<u32> {
         let position = self.instance.module.calls().binary_search_by_key(&self.decl.id, |call| call.decl).ok()?;
         Some(self.instance.graph.record(self.instance.id).first_child + position as u32)
+    }
+
+    /// For a `module` block: where its source leads.
+    pub fn call(self) -> Option<&'a Call> {
+        let calls = self.instance.module.calls();
+        calls.get(calls.binary_search_by_key(&self.decl.id, |call| call.decl).ok()?)
     }
 
     /// For a `module` block: what it calls. A module that is not on disk is opaque and gives nothing.

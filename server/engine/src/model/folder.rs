@@ -1,9 +1,11 @@
 //! What the engine is told about one folder.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Dialect, Version};
+use super::{Dialect, RemoteSource, Version};
 use crate::providers::Catalog;
 use crate::syntax::SourceFile;
 
@@ -27,12 +29,32 @@ pub struct Folder {
     pub settings: Settings,
     /// The text of `.terraform.lock.hcl`.
     pub lock_file: Option<String>,
-    /// From `.terraform/modules/modules.json`: the key of each call, such as `a.b`, and its folder.
-    pub installed: Vec<(String, PathBuf)>,
+    /// It counts when this folder is the root, for calls at any depth, and comes before `fetched`.
+    pub installed: Option<Arc<dyn Installed>>,
+    /// The folders in the cache of `fetch` for this module's own calls.
+    pub fetched: BTreeMap<RemoteSource, PathBuf>,
     /// Read for the graph, but never reported on or edited.
     pub downloaded: bool,
+    /// For a downloaded folder: the top of the repository or archive that it came in.
+    pub package: Option<PathBuf>,
     /// Some file could not be read, so a missing declaration proves nothing.
     pub unreadable: bool,
     /// The folder is a symbolic link and stands for that one; all else here is ignored.
     pub real_path: Option<PathBuf>,
+}
+
+/// The remote modules that `init` has installed for a root module.
+pub trait Installed: Debug + Send + Sync {
+    /// The folder for the call with a key such as `a.b`, if what is installed fits the call's source and version.
+    fn folder(&self, key: &str, source: &RemoteSource) -> Option<&Path>;
+
+    fn folders(&self) -> Vec<&Path>;
+}
+
+impl Folder {
+    /// Every folder that a remote call may lead to.
+    pub(crate) fn remote_folders(&self) -> impl Iterator<Item = &Path> {
+        let installed = self.installed.iter().flat_map(|installed| installed.folders());
+        installed.chain(self.fetched.values().map(PathBuf::as_path))
+    }
 }

@@ -1,9 +1,6 @@
 //! The index of a module's declarations. It holds no span, so it outlives every edit that leaves
 //! the outline of its file as it is.
 
-use std::path::Path;
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
 use super::address::{Address, Kind};
@@ -51,13 +48,6 @@ pub(super) struct Links {
     pub with_lifecycle: Vec<DeclId>,
     /// For each file, and for the end, the next declaration.
     pub starts: Vec<DeclId>,
-}
-
-/// A `module` block, with the folder of its source if that is local.
-#[derive(Debug)]
-pub(crate) struct Call {
-    pub decl: DeclId,
-    pub folder: Option<Arc<Path>>,
 }
 
 impl Links {

@@ -9,9 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::address::{Address, Kind};
 use super::decl::{Decl, DeclId};
 use super::folder::Folder;
-use super::links::{Call, Links, Site};
+use super::links::{Links, Site};
 use super::requirements::{Lock, Requirements};
-use super::source::local_folder;
+use super::source::Call;
 use super::tool::{Dialect, Tool};
 use crate::providers::Catalog;
 use crate::syntax::{Block, Item, Reference, SourceFile, Step};
@@ -107,11 +107,13 @@ impl Module {
         };
         let files: Vec<_> = replaced(&self.files);
         let (was, is) = (old.digests(), file.digests());
-        let (links, outline) = match was.outline == is.outline {
+        // Any value may decide where a computed source leads.
+        let is_same_outline = was.outline == is.outline && !self.calls().iter().any(|call| call.is_computed);
+        let (links, outline) = match is_same_outline {
             true => (self.links.clone(), self.outline.clone()),
             false => (Arc::new(Links::new(&files)), Arc::default()),
         };
-        let derived = if was.facts == is.facts { self.derived.clone() } else { Arc::default() };
+        let derived = if is_same_outline && was.facts == is.facts { self.derived.clone() } else { Arc::default() };
         Self { dir, folder, files, has_twins: self.has_twins, lock, links, outline, derived, complete: OnceLock::new() }
     }
 
@@ -225,10 +227,7 @@ impl Module {
 
     /// In order of declaration.
     pub fn calls(&self) -> &[Call] {
-        self.outline.calls.get_or_init(|| {
-            let folder = |call: Decl<'_>| local_folder(&self.dir, call.attr("source")?).map(Into::into);
-            self.decls_of(Kind::Call).map(|call| Call { decl: call.id, folder: folder(call) }).collect()
-        })
+        self.outline.calls.get_or_init(|| self.decls_of(Kind::Call).map(Call::of).collect())
     }
 
     /// The resources that write `create_before_destroy = true`, in order of declaration.

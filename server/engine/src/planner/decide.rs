@@ -103,6 +103,7 @@ impl<'a> Planning<'_, 'a> {
         };
         if object.kind() == Kind::Call {
             alteration.doubt = Some("the module is not on disk, so what that does is not known");
+            (alteration.replace, alteration.change) = (Difference::None, alteration.change.min(Difference::Possible));
             return;
         }
         alteration.doubt = Some(match prior.node.decl.address().type_name == object.node.decl.address().type_name {

@@ -78,7 +78,10 @@ impl<'a> Planning<'_, 'a> {
         }
         let shrinks =
             self.state.shrinks(self.values.modules[module].place.child(node.decl.address(), Key::None), &group);
-        let weight = |object: &Object<'_>| object.weigh(object.outcome.create.max(object.outcome.change));
+        // What a changed argument does to a module that is not on disk is not analysed.
+        let change =
+            |object: &Object<'_>| if node.is_resource() { object.outcome.change } else { object.outcome.replace };
+        let weight = |object: &Object<'_>| object.weigh(object.outcome.create.max(change(object)));
         let objects = group.members.values().map(|&member| &self.values.objects[member]);
         let awaited = match objects.max_by_key(|object| weight(object)).filter(|object| weight(object) >= shrinks) {
             Some(object) => (weight(object), self.explain().story(object)),

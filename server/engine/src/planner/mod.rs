@@ -16,6 +16,7 @@ mod reach;
 mod real_plan;
 mod removal;
 pub(crate) mod supposed;
+mod unread;
 
 use std::collections::BTreeSet;
 

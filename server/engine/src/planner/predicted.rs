@@ -3,15 +3,14 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::explain::prefixed;
 use super::prior::PriorState;
-use super::reach::{Edits, Unreached, same_files};
+use super::reach::{Edits, Unreached};
 use super::removal::removals;
+use super::unread::take_unread_calls;
 use super::{Action, Plan, Snapshot, Step};
 use crate::eval::{Difference, Value};
 use crate::graph::{Flag, Node, Vertex};
 use crate::model::Kind;
-use crate::syntax::spelling;
 use crate::values::{Evaluation, Object};
 
 /// The old version is evaluated first and stands for the state. The new one is then evaluated against it, so that what
@@ -50,8 +49,9 @@ pub(super) fn predict<'a>(
     let mut notes = &new.notes | &state.values.notes;
     let planned =
         new.objects.iter().filter(|object| object.is_managed()).filter_map(|object| planned(&new, &state, object));
-    let steps = planned.chain(removals(&new, &state, &mut notes)).chain(upgrades(&new, &state.values)).collect();
-    let not_analysed = Vec::from_iter(&new.not_analysed | &state.values.not_analysed);
+    let mut steps = planned.chain(removals(&new, &state, &mut notes)).collect();
+    let mut not_analysed = Vec::from_iter(&new.not_analysed | &state.values.not_analysed);
+    not_analysed.extend(take_unread_calls(&mut steps));
     Some((Plan { not_analysed, ..Plan::new(after.graph.root(), steps) }, notes))
 }
 
@@ -71,24 +71,5 @@ fn planned<'a>(new: &Evaluation<'a>, state: &PriorState<'a>, object: &Object<'a>
         after: object.config.clone(),
         chains: state.explain(new).reasons(object),
         ..Step::new(object.place.clone(), action, object.node.decl.location())
-    })
-}
-
-/// A downloaded module is on disk in one version at most, so what another version of it does is unknown.
-fn upgrades<'w, 'a>(new: &'w Evaluation<'a>, old: &'w Evaluation<'a>) -> impl Iterator<Item = Step<'a>> + 'w {
-    let spelt = |call: Node<'_>, name| call.decl.attr(name).map(|attr| spelling(attr, attr.expr()));
-    new.modules.iter().filter(|module| module.instance.module.folder.downloaded).filter_map(move |module| {
-        let (call, was) = (module.instance.caller()?, module.place.node(old.root()?)?);
-        let name = ["source", "version"].into_iter().find(|name| spelt(call, name) != spelt(was, name))?;
-        let location = call.decl.attr(name).map_or_else(|| call.decl.location(), |attr| attr.key());
-        let message =
-            format!("`{name}` changed; only one version of the module is on disk, so its effect is not known");
-        same_files(&module.instance.module.files, &was.callee()?.module.files).then(|| Step {
-            is_certain: false,
-            node: Some(call),
-            was: Some(was),
-            chains: prefixed(message, location, Vec::new()),
-            ..Step::new(module.place.clone(), Action::Replace, call.decl.location())
-        })
     })
 }

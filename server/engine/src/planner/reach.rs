@@ -24,7 +24,7 @@ pub(super) struct Edits<'a> {
     edited: Vec<Vertex>,
 }
 
-pub(super) fn same_files(files: &[SourceFile], others: &[SourceFile]) -> bool {
+fn same_files(files: &[SourceFile], others: &[SourceFile]) -> bool {
     files.iter().map(|file| (file.path(), file.text())).eq(others.iter().map(|file| (file.path(), file.text())))
 }
 
@@ -68,7 +68,7 @@ impl<'a> Edits<'a> {
                     new.id == 0 && node.decl.kind() == Kind::Variable && input(graph, name) != input(old.graph, name);
                 let is_alike = |was: Node<'_>| {
                     (is_same || texts(node.decl).eq(texts(was.decl)))
-                        && node.callee().is_some() == was.callee().is_some()
+                        && node.callee().map(|it| &it.module.dir) == was.callee().map(|it| &it.module.dir)
                 };
                 if is_input || !was.is_some_and(is_alike) {
                     edits.add(node);

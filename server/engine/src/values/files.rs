@@ -133,10 +133,14 @@ impl<'a> Evaluation<'a> {
         absolute
     }
 
+    fn stored(&self, path: &str) -> PathBuf {
+        self.modules[0].instance.graph.stored_path(self.absolute(path))
+    }
+
     /// The result of `file`, or of one of the functions whose name starts with it.
     pub(crate) fn read_file(&mut self, function: &str, path: &str) -> Option<Value> {
         // The real tools expand `~`, and the home folder is never read.
-        let absolute = if path.starts_with('~') { PathBuf::from(path) } else { self.absolute(path) };
+        let absolute = if path.starts_with('~') { PathBuf::from(path) } else { self.stored(path) };
         let read = |(_, absolute): &(SmolStr, PathBuf)| result_of(self.files.source, function, absolute);
         self.files.results.entry((function.into(), absolute)).or_insert_with_key(read).clone()
     }
@@ -149,7 +153,7 @@ impl<'a> Evaluation<'a> {
     }
 
     fn find_files(&mut self, dir: &str, pattern: &str) -> Option<Rc<[String]>> {
-        let (files, key) = (self.files.source, (self.absolute(dir), pattern.into()));
+        let (files, key) = (self.files.source, (self.stored(dir), pattern.into()));
         self.files.listings.entry(key).or_insert_with_key(|(dir, _)| files.find(dir, pattern).map(Rc::from)).clone()
     }
 

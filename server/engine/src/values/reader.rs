@@ -124,7 +124,7 @@ impl<'a> Reader<'_, 'a> {
         match name {
             Some("root") => Value::string("."),
             Some("module") => Value::string(super::files::relative(
-                &self.values.modules[self.context.module].instance.module.dir,
+                &self.values.modules[self.context.module].instance.installed_dir(),
                 root,
             )),
             _ => Value::string(super::files::with_slashes(root)),

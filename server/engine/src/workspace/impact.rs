@@ -27,7 +27,7 @@ impl Snapshot<'_> {
     pub fn impact_since(self, before: Self, old: Option<&Arc<Deployment>>, new: &Arc<Deployment>) -> Impact {
         let mut impact = Impact { deployment: new.clone(), ..Impact::default() };
         let graph_of = |version: Self, it: &Arc<Deployment>| Some(version.workspace.graph_of(&it.root)?.deployed(it));
-        let (Some(graph), old) = (graph_of(self, new), old.and_then(|old| graph_of(before, old))) else {
+        let (Some(mut graph), mut old) = (graph_of(self, new), old.and_then(|old| graph_of(before, old))) else {
             return impact;
         };
         impact.findings = syntax_errors(self, &graph, before);
@@ -35,6 +35,7 @@ impl Snapshot<'_> {
             let notes = vec!["Nothing is predicted while an edited file has errors.".to_owned()];
             return Impact { notes, is_broken: true, ..impact };
         }
+        old.iter_mut().for_each(|old| graph.align_calls(old));
         impact.notes.extend(old.iter().flat_map(|old| undeclared_inputs(&graph, &old.deployment)));
         let base = old.as_ref().map(|graph| planner::Snapshot { graph, files: before.files });
         if let Ok(Some((plan, notes))) =

@@ -8,6 +8,7 @@ mod check;
 mod fixing;
 mod impact;
 mod refactor;
+mod remote;
 mod resources;
 mod store;
 #[cfg(test)]
@@ -15,5 +16,6 @@ mod tests;
 
 pub use fixing::select_edits;
 pub use impact::Snapshot;
+pub use remote::RemoteCall;
 pub use resources::*;
 pub use store::Workspace;

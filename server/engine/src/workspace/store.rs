@@ -39,8 +39,8 @@ fn callees(module: &Module) -> FxHashSet<Arc<Path>> {
     if let Some(real) = &module.folder.real_path {
         return FxHashSet::from_iter([real.as_path().into()]);
     }
-    let installed = module.folder.installed.iter().map(|(_, dir)| dir.as_path().into());
-    module.calls().iter().filter_map(|call| call.folder.clone()).chain(installed).collect()
+    let remote = module.folder.remote_folders().map(Arc::from);
+    module.calls().iter().filter_map(|call| call.folder.clone()).chain(remote).collect()
 }
 
 impl Store {
@@ -137,6 +137,10 @@ impl Workspace {
     /// The folders that are called or installed, and not set yet.
     pub fn missing_folders(&self) -> Vec<PathBuf> {
         self.0.missing.iter().map(|dir| dir.to_path_buf()).collect()
+    }
+
+    pub fn lacks_folders(&self) -> bool {
+        !self.0.missing.is_empty()
     }
 
     /// The root modules that reach `dir`, in order of path. A module that nothing loaded calls is its own root.

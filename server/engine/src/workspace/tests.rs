@@ -121,7 +121,8 @@ fn a_module_that_is_not_on_disk_passes_the_flag_on_as_uncertain() {
 fn a_downloaded_module_joins_the_graph_and_is_never_edited() {
     let mut workspace = Project::new(&CALLER.replace("./child", "acme/child/null")).workspace();
     let folder = |file: &str| Folder { files: vec![workspace.file(&path(file)).unwrap().clone()], ..Folder::default() };
-    let root = Folder { installed: vec![("child".into(), path("child"))], ..folder("main.tf") };
+    let source = crate::RemoteSource { source: "acme/child/null".into(), version: None };
+    let root = Folder { fetched: [(source, path("child"))].into(), ..folder("main.tf") };
     let child = Folder { downloaded: true, ..folder("child/main.tf") };
     workspace.set_folder(&path(""), root);
     workspace.set_folder(&path("child"), child);
