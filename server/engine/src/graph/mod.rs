@@ -19,7 +19,7 @@ pub(crate) use edges::{Edge, Vertex};
 pub(crate) use inheritance::Flag;
 pub(crate) use node::{Instance, Node};
 
-use crate::model::{Deployment, Module};
+use crate::model::{Deployment, Module, Providers};
 use crate::syntax::{Location, SourceFile};
 
 #[derive(Clone)]
@@ -50,6 +50,7 @@ pub(crate) struct Use {
 struct Shape {
     inheritance: OnceLock<inheritance::Inheritance>,
     cycles: OnceLock<cycles::Cycles>,
+    providers: OnceLock<Providers>,
 }
 
 impl Graph {
@@ -101,6 +102,11 @@ impl Graph {
     /// Each module once.
     pub fn modules(&self) -> impl Iterator<Item = &Module> {
         self.modules.iter().map(|module| &**module)
+    }
+
+    /// The releases that the root's lock file and the constraints of all its modules allow.
+    pub fn providers(&self) -> &Providers {
+        self.shape.providers.get_or_init(|| Providers::select(&self.modules[0], self.modules()))
     }
 
     /// The calls of the module in `dir`.

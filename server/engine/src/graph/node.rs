@@ -5,7 +5,7 @@ use std::fmt;
 use super::Graph;
 use super::calls::Refusal;
 use super::edges::Vertex;
-use crate::model::{Address, Call, Decl, InstanceAddress, Kind, Module};
+use crate::model::{Address, Call, Decl, Facts, InstanceAddress, Kind, Module};
 use crate::syntax::{Attr, Reference, Step};
 
 /// A module as one call, or the root, has it. Instance keys play no part.
@@ -78,6 +78,11 @@ impl PartialEq for Node<'_> {
 impl<'a> Node<'a> {
     pub fn vertex(self) -> Vertex {
         Vertex { instance: self.instance.id, decl: Some(self.decl.id) }
+    }
+
+    /// What is known about its type, in the release of its provider that the root uses.
+    pub fn facts(self) -> Facts<'a> {
+        self.decl.facts_under(self.instance.graph.providers())
     }
 
     pub fn is_resource(self) -> bool {

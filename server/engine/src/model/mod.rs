@@ -27,7 +27,7 @@ pub use folder::{Folder, Installed, Settings};
 pub(crate) use instance_address::{InstanceAddress, Key, Segment};
 pub(crate) use lifecycle::{Ignored, Lifecycle};
 pub(crate) use module::{Module, is_override};
-pub(crate) use requirements::{Facts, Fit};
+pub(crate) use requirements::{Facts, Fit, Providers};
 pub(crate) use source::Call;
 pub use source::RemoteSource;
 pub use tool::Dialect;

@@ -55,7 +55,7 @@ impl<'a> Plan<'a> {
     /// A real plan also has the resources of modules that are not on disk.
     pub fn facts(&self, step: &Step<'a>) -> Option<&'a ResourceType> {
         match step.node {
-            Some(node) => node.decl.facts().resource,
+            Some(node) => node.facts().resource,
             None => self.root.module.catalog().resource(&step.place.0.last()?.address.type_name),
         }
     }

@@ -10,7 +10,7 @@ const REVISED: [&str; 7] = ["version", "revision", "qualified", "etag", "fingerp
 
 pub(crate) fn of(object: &Object<'_>) -> Value {
     let computed = object.computed_pending();
-    match object.node.decl.facts().schema {
+    match object.node.facts().schema {
         Some(schema) if !object.config.is_unknown() => {
             with_mirror(object, fill(object, schema, &object.config, "", object.identity))
         }

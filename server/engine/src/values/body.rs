@@ -30,7 +30,7 @@ struct Blocks {
 
 impl<'a> Evaluation<'a> {
     pub(super) fn body(&mut self, context: &Context, node: Node<'a>) -> (Value, Vec<(SmolStr, TraceId)>) {
-        let (mut body, schema) = (Body { values: self, node, written: Vec::new() }, node.decl.facts().schema);
+        let (mut body, schema) = (Body { values: self, node, written: Vec::new() }, node.facts().schema);
         let mut fields = body.fields(context, &mut node.decl.arguments(), "", schema);
         for name in PROVIDER_DEFAULTS {
             if let Some(member) = schema.and_then(|schema| schema.get(name)).filter(|member| member.is_settable())

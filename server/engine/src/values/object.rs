@@ -54,7 +54,7 @@ impl<'a> Object<'a> {
     }
 
     pub fn facts(&self) -> Option<&'a ResourceType> {
-        self.node.decl.facts().resource
+        self.node.facts().resource
     }
 
     /// What an expression that refers to it gets.

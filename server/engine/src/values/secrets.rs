@@ -75,9 +75,7 @@ pub(crate) fn may_quote(module: Instance<'_>, block: Block<'_>, lines: Span) -> 
                         callee.find(&Address::untyped(Kind::Variable, &path)).is_some_and(is_declared_sensitive)
                     }
                     None if matches!(attr.name(), "default" | "value") && is_declared_sensitive(node) => true,
-                    None => {
-                        node.decl.facts().schema.and_then(|schema| schema.find(&path)).is_some_and(|it| it.sensitive)
-                    }
+                    None => node.facts().schema.and_then(|schema| schema.find(&path)).is_some_and(|it| it.sensitive),
                 };
                 let is_setting = matches!(block.name(), "provider" | "terraform");
                 if attr.text().contains("sensitive(")

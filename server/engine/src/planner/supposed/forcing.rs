@@ -114,7 +114,7 @@ impl Tracer {
     /// Whether the value at a path is made to change with each replacement, as a random suffix with `keepers` is.
     pub(super) fn may_follow_edits(&self, node: Node<'_>, path: &str) -> bool {
         let has_keepers = |read: Node<'_>| {
-            let generator = read.decl.facts().resource.and_then(|facts| facts.suffix_generator());
+            let generator = read.facts().resource.and_then(|facts| facts.suffix_generator());
             generator.is_some_and(|row| read.decl.attr(&row.keepers_argument).is_some())
         };
         let inputs = self.at_path(node, path);
@@ -125,7 +125,7 @@ impl Tracer {
     /// What replaces the resource, in the order in which it is written. Ignored arguments do not.
     pub fn causes<'a>(&self, node: Node<'a>) -> Vec<Cause<'a>> {
         let (mut causes, lifecycle) = (Vec::new(), node.decl.lifecycle());
-        let facts = node.decl.facts().resource.filter(|_| !lifecycle.ignores_all());
+        let facts = node.facts().resource.filter(|_| !lifecycle.ignores_all());
         let ignored: Vec<_> = lifecycle.ignored().collect();
         let mut add = |written: Written<'a>, forces| {
             if !ignored.iter().any(|entry| entry.covers(&written.path)) && written.attr.expr().kind != ExprKind::Null {

@@ -60,7 +60,7 @@ impl<'a> Supposition<'a> {
 impl Tracer {
     /// Each way to replace a resource, the surest first.
     pub fn replacements<'a>(&self, node: Node<'a>) -> Vec<Supposition<'a>> {
-        let is_link = node.decl.facts().resource.is_some_and(|facts| facts.cbd_unsafe().is_some());
+        let is_link = node.facts().resource.is_some_and(|facts| facts.cbd_unsafe().is_some());
         let mut found = Vec::new();
         for cause in self.causes(node) {
             let inputs = cause.inputs.iter().filter(|input| input.weight > Weight::Latent);

@@ -139,7 +139,7 @@ impl Tracer {
     }
 
     fn resource(&self, node: Node<'_>, path: &[Key]) -> Inputs {
-        let (decl, facts, name) = (node.decl, node.decl.facts().resource, first_name(path));
+        let (decl, facts, name) = (node.decl, node.facts().resource, first_name(path));
         let passes = facts.into_iter().flat_map(|facts| facts.pass_through());
         let passed = passes.filter(|row| row.attributes.iter().any(|own| Some(own.as_str()) == name));
         let passed = passed.filter_map(|row| decl.attr(&row.argument)).next();
@@ -160,7 +160,7 @@ impl Tracer {
 
     fn computed(&self, node: Node<'_>, attribute: Option<&str>) -> Inputs {
         let found = self.identity(node);
-        let is_random = node.decl.facts().resource.is_some_and(|facts| facts.suffix_generator().is_some());
+        let is_random = node.facts().resource.is_some_and(|facts| facts.suffix_generator().is_some());
         let may_stay = !is_random && attribute.is_some_and(|attribute| !is_identity(attribute));
         let replaced = found.iter().any(|input| input.weight == Weight::Sure);
         Inputs { unsettled: (may_stay && replaced).then(|| (node.vertex(), Weight::Sure)), ..found }
@@ -169,7 +169,7 @@ impl Tracer {
     /// The inputs that replace a resource.
     pub(super) fn replacing(&self, node: Node<'_>) -> Inputs {
         // No attribute has an empty name.
-        self.remembered(node, &[Some(SmolStr::default())], || match node.decl.facts().resource {
+        self.remembered(node, &[Some(SmolStr::default())], || match node.facts().resource {
             Some(_) => self.causes(node).iter().map(|cause| &cause.inputs).collect(),
             None => self.all_arguments(node).at_most(Weight::Possible),
         })

@@ -13,7 +13,7 @@ fn find(graph: &Graph) -> Uses {
         let arguments = by_module.entry(std::ptr::from_ref(instance.module)).or_insert_with(|| {
             let mut arguments = Vec::new();
             for decl in instance.module.decls_of(Kind::Resource) {
-                let Some(facts) = decl.facts().resource else { continue };
+                let Some(facts) = instance.node(decl).facts().resource else { continue };
                 let holding = facts.holds().iter().map(|row| &row.user_argument);
                 let mut paths: Vec<_> = holding.chain(facts.scales().iter().map(|row| &row.target_argument)).collect();
                 paths.sort();

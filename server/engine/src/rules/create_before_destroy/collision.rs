@@ -51,7 +51,7 @@ fn surest<'a>(change: PlannedChange<'_, 'a>) -> Option<(Severity, Collision<'a>)
 
 /// Whether some supposed replacement of a resource meets `test`.
 pub(super) fn in_any_replacement(tracer: &Tracer, node: Node<'_>, test: fn(PlannedChange<'_, '_>) -> bool) -> bool {
-    let facts = node.decl.facts().resource;
+    let facts = node.facts().resource;
     let meets = |supposed| test(PlannedChange { tracer, basis: Basis::Supposed(supposed), node, facts });
     tracer.replacements(node).iter().any(meets)
 }

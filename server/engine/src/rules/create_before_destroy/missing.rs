@@ -16,7 +16,7 @@ pub(crate) const RULE: Rule = Rule::of_hazard("cbd-missing", include_str!("missi
 const HAZARD: Hazard = Hazard {
     concerns: |_, facts| facts.is_some_and(|facts| !facts.held_by().is_empty()),
     suppose: |tracer, node| {
-        let is_opt_in = node.decl.facts().resource.is_some_and(ResourceType::is_opt_in);
+        let is_opt_in = node.facts().resource.is_some_and(ResourceType::is_opt_in);
         let is_exposed = !is_opt_in && node.flag() == Flag::Absent && holders(node).next().is_some();
         if is_exposed { tracer.replacements(node) } else { Vec::new() }
     },
@@ -45,7 +45,7 @@ pub(super) fn condition(change: PlannedChange<'_, '_>, report: &mut Report<'_>) 
 
 /// The resources that keep `node` from being deleted, and would move on to its replacement.
 pub(crate) fn holders(node: Node<'_>) -> impl Iterator<Item = (Node<'_>, &Use)> {
-    let rows = node.decl.facts().resource.map(ResourceType::held_by).unwrap_or_default();
+    let rows = node.facts().resource.map(ResourceType::held_by).unwrap_or_default();
     node.users().filter(|(holder, held)| {
         let is_row =
             |row: &NeedsCbd| row.user_type == holder.decl.address().type_name && held.is_at(&row.user_argument);

@@ -26,7 +26,7 @@ fn governed(facts: Option<&ResourceType>) -> Option<(&NeedsStop, &[String])> {
 
 /// A switch that is written, even as `false`, shows that the user has decided.
 fn suppose<'a>(tracer: &Tracer, node: Node<'a>) -> Vec<Supposition<'a>> {
-    let undecided = governed(node.decl.facts().resource).filter(|(row, _)| node.decl.attr(&row.switch).is_none());
+    let undecided = governed(node.facts().resource).filter(|(row, _)| node.decl.attr(&row.switch).is_none());
     undecided.map(|(_, paths)| tracer.updates(node, paths)).unwrap_or_default()
 }
 

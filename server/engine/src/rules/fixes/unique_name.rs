@@ -17,7 +17,7 @@ const TIGHT_LIMIT: usize = 100;
 /// Adds the change to `patch` and says what it is. An existing suffix gets the keepers that it lacks; otherwise the
 /// type's prefix argument is used, or else a new `random_id`.
 pub(crate) fn generate<'a>(patch: &mut Patch<'a>, tracer: &Tracer, node: Node<'a>) -> Option<String> {
-    let facts = node.decl.facts().resource?;
+    let facts = node.facts().resource?;
     let (row, limit) = (facts.unique_name()?, facts.name_limit());
     let written =
         written_arguments(node.decl, &row.name_argument).into_iter().next().filter(|written| written.is_whole())?;
