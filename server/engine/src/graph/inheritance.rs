@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
+use std::sync::PoisonError;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -42,6 +43,8 @@ struct Reached {
 
 pub(super) struct Inheritance {
     reached: FxHashMap<Vertex, Reached>,
+    /// Where each reached vertex leads, and whether that is certain. Unlike references, these can be read in part.
+    edges: FxHashMap<Vertex, Vec<(Vertex, bool)>>,
     written: usize,
     /// The written flags that another one reaches too.
     redundant: FxHashSet<Vertex>,
@@ -64,7 +67,7 @@ impl Inheritance {
         let mut certain: VecDeque<_> =
             written.map(|vertex| (vertex, Reached { from: vertex, origin: vertex, certain: true })).collect();
         let (mut likely, mut reached, written) = (VecDeque::new(), FxHashMap::default(), certain.len());
-        let mut redundant = FxHashSet::default();
+        let (mut redundant, mut edges) = (FxHashSet::default(), FxHashMap::<_, Vec<_>>::default());
         while let Some((vertex, how)) = certain.pop_front().or_else(|| likely.pop_front()) {
             match reached.entry(vertex) {
                 Entry::Vacant(entry) => entry.insert(how),
@@ -74,18 +77,33 @@ impl Inheritance {
                     continue;
                 }
             };
+            let own = edges.entry(vertex).or_default();
             graph.each_edge(vertex, &mut |edge| {
+                own.push((edge.to, edge.certain));
                 let next = Reached { from: vertex, origin: how.origin, certain: how.certain && edge.certain };
                 if next.certain { &mut certain } else { &mut likely }.push_back((edge.to, next));
             });
         }
-        Self { reached, written, redundant }
+        Self { reached, edges, written, redundant }
     }
 }
 
 impl Graph {
     fn inheritance(&self) -> &Inheritance {
         self.shape.inheritance.get_or_init(|| Inheritance::new(self))
+    }
+
+    /// Where `from` first refers to `to`. Many chains can pass through one long list, so that is read only once.
+    fn reference(&self, from: Vertex, to: Vertex) -> Option<Location> {
+        let mut known = self.references.lock().unwrap_or_else(PoisonError::into_inner);
+        let read = || {
+            let mut first = FxHashMap::default();
+            self.each_edge(from, &mut |edge| {
+                edge.reference.into_iter().for_each(|it| _ = first.entry(edge.to).or_insert_with(|| it.location()));
+            });
+            first
+        };
+        known.entry(from).or_insert_with(read).get(&to).cloned()
     }
 }
 
@@ -121,9 +139,7 @@ impl<'a> Node<'a> {
             |to: Vertex| graph.inheritance().reached.get(&to).map(|how| (how.from, to)).filter(|(from, to)| from != to);
         std::iter::successors(step(self.vertex()), move |&(from, _)| step(from)).filter_map(|(from, to)| {
             let node = graph.node(from).or_else(|| graph.caller_of(from.instance))?;
-            let mut reference = None;
-            graph.each_edge(from, &mut |edge| reference = reference.or(edge.reference.filter(|_| edge.to == to)));
-            Some((node, reference.map_or_else(|| node.decl.location(), |reference| reference.location())))
+            Some((node, graph.reference(from, to).unwrap_or_else(|| node.decl.location())))
         })
     }
 
@@ -138,15 +154,19 @@ impl<'a> Node<'a> {
         };
         let (mut seen, mut pending, mut nodes) =
             (FxHashSet::from_iter([self.vertex()]), VecDeque::from([self.vertex()]), Vec::new());
-        while let Some(vertex) = pending.pop_front_if(|_| steps > 0) {
-            graph.each_edge(vertex, &mut |edge| {
-                if (edge.certain || likely) && seen.insert(edge.to) {
-                    steps = steps.saturating_sub(1);
-                    pending.push_back(edge.to);
-                    nodes.extend(graph.node(edge.to).filter(|node| node.is_resource() && !node.decl.writes_flag()));
-                }
+        while let Some(vertex) = pending.pop_front() {
+            let mut unreached = Vec::new();
+            let edges = inheritance.edges.get(&vertex).unwrap_or_else(|| {
+                graph.each_edge(vertex, &mut |edge| unreached.push((edge.to, edge.certain)));
+                &unreached
             });
+            for &(to, _) in edges.iter().filter(|&&(to, certain)| (certain || likely) && seen.insert(to)) {
+                let Some(left) = steps.checked_sub(1) else { return Heirs { nodes, complete: false } };
+                steps = left;
+                pending.push_back(to);
+                nodes.extend(graph.node(to).filter(|node| node.is_resource() && !node.decl.writes_flag()));
+            }
         }
-        Heirs { nodes, complete: pending.is_empty() }
+        Heirs { nodes, complete: true }
     }
 }

@@ -10,7 +10,7 @@ mod inheritance;
 mod node;
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -31,6 +31,8 @@ pub(crate) struct Graph {
     shape: Arc<Shape>,
     /// Filled in on first use. It depends on values too, so it does not outlive an edit.
     pub uses: Arc<OnceLock<Uses>>,
+    /// For the vertices on a flag's chain, where each refers to the others. Places do not outlive an edit either.
+    references: Arc<Mutex<FxHashMap<Vertex, FxHashMap<Vertex, Location>>>>,
 }
 
 /// For a resource, the arguments of other resources that it flows into.
@@ -63,6 +65,7 @@ impl Graph {
             calls: Arc::new(calls),
             shape: Arc::default(),
             uses: Arc::default(),
+            references: Arc::default(),
         }
     }
 
@@ -71,7 +74,7 @@ impl Graph {
         let is_outdated = self.modules.iter().any(|own| own.has_outline_of(module) && !own.has_facts_of(module));
         let modules = self.modules.iter().map(|own| if own.has_outline_of(module) { module } else { own }.clone());
         let shape = if is_outdated { Arc::default() } else { self.shape.clone() };
-        Self { modules: modules.collect(), shape, uses: Arc::default(), ..self.clone() }
+        Self { modules: modules.collect(), shape, uses: Arc::default(), references: Arc::default(), ..self.clone() }
     }
 
     /// The same graph with other inputs. The two share all that they have worked out.

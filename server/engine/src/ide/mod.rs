@@ -35,6 +35,7 @@ pub struct Analysis<'a> {
     pub(crate) instances: Vec<Instance<'a>>,
     /// The same for any module.
     pub(crate) instances_of: InstancesOf<'a>,
+    pub(crate) is_always_flagged: Box<dyn Fn(crate::graph::Node<'_>) -> bool + 'a>,
 }
 
 type InstancesOf<'a> = Box<dyn Fn(&Path) -> Vec<Instance<'a>> + 'a>;

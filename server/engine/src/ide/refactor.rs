@@ -24,7 +24,7 @@ impl<'a> Analysis<'a> {
         let calls = (self.instances_of)(&origin.instance.module.dir);
         let heirs =
             calls.iter().filter_map(|call| call.find(origin.decl.address())).flat_map(|node| node.heirs(false).nodes);
-        Propagation::new(&|dir| (self.instances_of)(dir)).fixes(&own_blocks(heirs))
+        Propagation::new(&*self.is_always_flagged).fixes(&own_blocks(heirs))
     }
 
     /// For the resource at `offset`. Each changes what the configuration does.

@@ -11,6 +11,12 @@ impl Workspace {
         let module = self.module(path.parent()?)?;
         let file = module.files.iter().find(|file| **file.path() == *path)?;
         let instances_of = Box::new(|dir: &Path| self.instances(dir));
-        Some(Analysis { file, module, instances: self.instances(&module.dir), instances_of })
+        Some(Analysis {
+            file,
+            module,
+            instances: self.instances(&module.dir),
+            instances_of,
+            is_always_flagged: Box::new(|node| self.is_always_flagged(node)),
+        })
     }
 }

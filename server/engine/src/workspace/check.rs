@@ -50,7 +50,7 @@ impl Workspace {
         files: Range<usize>,
         instances: Vec<Instance<'a>>,
     ) -> Vec<Finding> {
-        rules::run(&Context::new(module, files, instances, &|dir| self.instances(dir)))
+        rules::run(&Context::new(module, files, instances, &|node| self.is_always_flagged(node)))
     }
 
     /// `findings` are those of the `.tofu` files. This adds those of the `.tf` twins that they hide, and leaves an

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::graph::{Graph, Instance};
-use crate::model::{Deployment, Folder, Module};
+use crate::graph::{Graph, Instance, Node};
+use crate::model::{DeclId, Deployment, Folder, Module};
 use crate::syntax::SourceFile;
 
 /// Folders of Terraform files. Every path is absolute and has no `.` or `..` in it.
@@ -22,6 +22,8 @@ struct Store {
     /// For a folder, those that call it, have it installed or are links to it.
     callers: FxHashMap<Arc<Path>, BTreeSet<Arc<Path>>>,
     missing: BTreeSet<Arc<Path>>,
+    /// For a folder, the resources that are replaced create-first in every call of it. Each of its callers asks.
+    always_flagged: Arc<Mutex<FxHashMap<Arc<Path>, FxHashSet<DeclId>>>>,
 }
 
 #[derive(Clone)]
@@ -62,6 +64,7 @@ impl Store {
     }
 
     fn put(&mut self, module: Module) {
+        self.always_flagged = Arc::default();
         let (dir, module) = (module.dir.clone(), Arc::new(module));
         let old = self.folders.get(&dir).map(|entry| entry.module.clone());
         let same_outline = old.as_ref().is_some_and(|old| module.has_outline_of(old));
@@ -195,5 +198,22 @@ impl Workspace {
         let graphs = self.roots(dir).into_iter().filter_map(|root| self.deployed(&root).first());
         let called: Vec<_> = graphs.flat_map(|graph| graph.instances_of(dir)).collect();
         if called.is_empty() { self.graph_of(dir).map(Graph::root).into_iter().collect() } else { called }
+    }
+
+    /// Whether a resource has `create_before_destroy`, written or inherited, in every call of its module.
+    pub(crate) fn is_always_flagged(&self, resource: Node<'_>) -> bool {
+        let module = resource.instance.module;
+        let flagged = || {
+            let calls = self.instances(&module.dir);
+            let holds = |node: &Node<'_>, call: &Instance<'_>| {
+                call.find(node.decl.address()).is_some_and(|it| it.flag().holds())
+            };
+            let resources =
+                calls.first().into_iter().flat_map(|call| call.resources()).filter(|node| node.flag().holds());
+            resources.filter(|node| calls[1..].iter().all(|call| holds(node, call))).map(|node| node.decl.id).collect()
+        };
+        let own = self.module(&module.dir).and_then(|module| module.find(resource.decl.address()));
+        let mut known = self.0.always_flagged.lock().unwrap_or_else(PoisonError::into_inner);
+        own.is_some_and(|own| known.entry(module.dir.clone()).or_insert_with(flagged).contains(&own.id))
     }
 }

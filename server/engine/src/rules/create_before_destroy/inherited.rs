@@ -8,7 +8,7 @@ use crate::rules::{Context, Report, Rule};
 pub(crate) const RULE: Rule = Rule::new("cbd-inherited", Severity::Hint, include_str!("inherited.md"), check);
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
-    let mut propagation = Propagation::new(context.instances_of);
+    let mut propagation = Propagation::new(context.is_always_flagged);
     for decl in context.flagged() {
         let walks: Vec<_> = context.nodes(decl).map(|node| node.heirs(false)).collect();
         let heirs = own_blocks(walks.iter().flat_map(|walk| walk.nodes.iter().copied()));

@@ -1,12 +1,10 @@
 //! Writes `create_before_destroy` on the dependencies that inherit it.
 
-use std::path::Path;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::edit::Patch;
 use crate::finding::{Edit, Fix};
-use crate::graph::{Instance, Node};
+use crate::graph::Node;
 use crate::model::keys::FLAG;
 use crate::model::{DeclId, Module};
 use crate::rules::shared::words::dependencies;
@@ -32,8 +30,7 @@ fn block_id(node: Node<'_>) -> BlockId {
 
 /// Remembers the edit for each block, since many flags share their dependencies.
 pub(crate) struct Propagation<'a> {
-    instances_of: &'a dyn Fn(&Path) -> Vec<Instance<'a>>,
-    instances: FxHashMap<*const Module, Vec<Instance<'a>>>,
+    is_always_flagged: &'a dyn Fn(Node<'_>) -> bool,
     written: FxHashMap<BlockId, Option<Written>>,
 }
 
@@ -44,16 +41,13 @@ pub(crate) fn own_blocks<'a>(nodes: impl IntoIterator<Item = Node<'a>>) -> Vec<N
 }
 
 impl<'a> Propagation<'a> {
-    pub fn new(instances_of: &'a dyn Fn(&Path) -> Vec<Instance<'a>>) -> Self {
-        Self { instances_of, instances: FxHashMap::default(), written: FxHashMap::default() }
+    pub fn new(is_always_flagged: &'a dyn Fn(Node<'_>) -> bool) -> Self {
+        Self { is_always_flagged, written: FxHashMap::default() }
     }
 
-    fn write(&mut self, node: Node<'a>) -> Option<Written> {
+    fn write(&self, node: Node<'a>) -> Option<Written> {
         let edits = Patch::default().switch_on(node.decl, FLAG).edits()?;
-        let module = node.instance.module;
-        let calls = self.instances.entry(module).or_insert_with(|| (self.instances_of)(&module.dir));
-        let everywhere =
-            calls.iter().all(|call| call.find(node.decl.address()).is_some_and(|same| same.flag().holds()));
+        let everywhere = (self.is_always_flagged)(node);
         let risk = match node.decl.lifecycle().attr(FLAG) {
             Some(_) => Some(Risk::WrittenFalse),
             None => {

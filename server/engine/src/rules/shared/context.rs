@@ -1,7 +1,6 @@
 //! What a rule is given: one module, and every call of it.
 
 use std::ops::Range;
-use std::path::Path;
 
 use crate::finding::Severity;
 use crate::graph::{Instance, Node};
@@ -28,8 +27,8 @@ pub(crate) struct Context<'a> {
     pub tool: Tool,
     /// The module in each of its calls; never empty.
     pub instances: Vec<Instance<'a>>,
-    /// The same for any module.
-    pub instances_of: &'a dyn Fn(&Path) -> Vec<Instance<'a>>,
+    /// Whether a resource of any module has `create_before_destroy` in every call of that module.
+    pub is_always_flagged: &'a dyn Fn(Node<'_>) -> bool,
     /// Each file must be valid alone, so these include blocks that an override replaces.
     pub lifecycles: Vec<Hosted<'a>>,
     /// The resources, data sources and ephemeral resources, in order of declaration.
@@ -43,7 +42,7 @@ impl<'a> Context<'a> {
         module: &'a Module,
         files: Range<usize>,
         instances: Vec<Instance<'a>>,
-        instances_of: &'a dyn Fn(&Path) -> Vec<Instance<'a>>,
+        is_always_flagged: &'a dyn Fn(Node<'_>) -> bool,
     ) -> Self {
         let mut roots: Vec<_> = instances.iter().map(|instance| instance.graph.root().module).collect();
         roots.dedup_by(|a, b| std::ptr::eq(*a, *b));
@@ -62,7 +61,7 @@ impl<'a> Context<'a> {
             module,
             tool: module.tool_under(&roots),
             instances,
-            instances_of,
+            is_always_flagged,
             lifecycles,
             typed,
             files,
