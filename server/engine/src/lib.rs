@@ -19,7 +19,7 @@ mod workspace;
 pub use edit::*;
 pub use finding::*;
 pub use model::{Deployment, Dialect, Folder, Installed, NotAnalysed, RemoteSource, Settings, Version};
-pub use planner::{Action, Cause, Change, Impact, InstanceChange, PlanError};
+pub use planner::{Action, Cause, Change, Impact, InstanceChange, Loss, PlanError};
 pub use providers::*;
 pub use rules::*;
 pub use syntax::*;

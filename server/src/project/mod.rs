@@ -157,6 +157,10 @@ impl Project {
         self.config.fail_on
     }
 
+    pub(crate) fn fail_on_data_loss(&self) -> bool {
+        self.config.fail_on_data_loss
+    }
+
     /// While the configuration or the baseline is faulty, the last good one stays in use.
     pub(crate) fn config_error(&self) -> Option<&ConfigError> {
         self.config_error.as_ref()

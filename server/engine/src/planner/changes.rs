@@ -71,11 +71,27 @@ pub struct Change {
     pub certain: bool,
     /// It is a call whose module is not on disk, and stands for any of the objects in that.
     pub is_module: bool,
+    /// The object holds data, which goes with it.
+    pub loss: Option<Loss>,
+    /// The object serves traffic, and is gone until its replacement is created.
+    pub is_down: bool,
     /// The block, or the place where it was.
     pub location: Location,
     pub instances: Vec<InstanceChange>,
     /// At least one. Each leads from the resource back to an edit, which is its last cause.
     pub chains: Vec<Vec<Cause>>,
+}
+
+/// The data that a change deletes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Loss {
+    /// What holds it, such as "database".
+    pub noun: String,
+
+    pub certain: bool,
+    /// The reason that a comment gives, if the loss is intended.
+    pub accepted: Option<String>,
 }
 
 impl Change {
@@ -129,6 +145,8 @@ fn sum_up(address: String, steps: &[&Step<'_>]) -> Option<Change> {
         create_first: worst.create_first,
         certain: worst.is_certain,
         is_module: worst.place.0.last().is_some_and(|last| last.address.kind == Kind::Call),
+        loss: None,
+        is_down: false,
         location: worst.location.clone(),
         instances: steps.iter().map(instance).collect(),
         chains: chains.iter().map(|chain| chain.iter().map(|cause| Cause::clone(cause)).collect()).collect(),

@@ -21,7 +21,7 @@ mod unread;
 use std::collections::BTreeSet;
 
 pub(crate) use self::changes::collect;
-pub use self::changes::{Action, Change, Impact, InstanceChange};
+pub use self::changes::{Action, Change, Impact, InstanceChange, Loss};
 pub(crate) use self::effects::{Effect, effects};
 pub(crate) use self::plan::{Plan, Step};
 pub(crate) use self::reach::Dependents;

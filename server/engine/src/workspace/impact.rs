@@ -42,6 +42,7 @@ impl Snapshot<'_> {
             planner::plan(Prior::Base(base), planner::Snapshot { graph: &graph, files: self.files })
         {
             (impact.changes, impact.findings) = (planner::collect(&plan), rules::judge(&plan));
+            rules::loss::annotate(&plan, &mut impact.changes);
             impact.notes.extend(notes);
             impact.not_analysed.clone_from(&plan.not_analysed);
             if old.iter().flat_map(Graph::modules).any(|module| !module.is_complete()) {

@@ -21,6 +21,8 @@ use super::terminal::{self, ProgressLine};
 use crate::project::paths::{folder_of, relative};
 use crate::project::{Base, CallIndex, Compared, FailOn, Project, Request, discover, project_root};
 
+const DATA_LOSS: &str = "data-loss";
+
 #[derive(Args)]
 #[command(group = ArgGroup::new("earlier").required(true))]
 pub(super) struct ImpactArgs {
@@ -45,6 +47,9 @@ pub(super) struct ImpactArgs {
     /// The lowest severity of a finding that fails the run [default: warning]
     #[arg(long, value_name = "SEVERITY")]
     fail_on: Option<FailOn>,
+    /// Fail on a loss of data that no comment accepts
+    #[arg(long)]
+    fail_on_data_loss: bool,
     #[command(flatten)]
     tool: ToolArgs,
 }
@@ -103,7 +108,13 @@ pub(super) fn run(args: &ImpactArgs) -> anyhow::Result<Status> {
     })?;
     terminal::log(&format!("Compared {}: {}.", terminal::count(count, "root module"), outlook.totals()));
     let fail_on = args.fail_on.unwrap_or(project.fail_on());
-    let fails = outlook.report.findings().iter().any(|finding| fail_on.fails(finding.severity));
+    let findings = || outlook.report.findings().iter();
+    let fails_on_loss =
+        (args.fail_on_data_loss || project.fail_on_data_loss()) && findings().any(|it| it.rule == DATA_LOSS);
+    if fails_on_loss {
+        terminal::log("The run fails on a loss of data; `lifecycle-ls explain data-loss` says how to accept one.");
+    }
+    let fails = fails_on_loss || findings().any(|finding| fail_on.fails(finding.severity));
     Ok(if fails { Status::Failed } else { Status::Passed })
 }
 

@@ -24,6 +24,8 @@ pub(super) struct Document {
     /// The lowest severity that fails a run; by default `warning`.
     #[schemars(with = "FailOn", default)]
     pub fail_on: Word<FailOn>,
+    /// Whether `impact` fails on a loss of data that no comment accepts.
+    pub fail_on_data_loss: bool,
     /// Paths that are neither checked nor fixed, in the syntax of .gitignore.
     #[schemars(with = "Vec<String>", default)]
     pub exclude: Vec<Spanned<String>>,

@@ -106,6 +106,7 @@ impl Layer {
 #[derive(Default)]
 pub(super) struct Config {
     pub(super) fail_on: FailOn,
+    pub(super) fail_on_data_loss: bool,
     pub(super) excludes: Patterns,
     pub(super) baseline: PathBuf,
     pub(super) catalog: Arc<Catalog>,
@@ -139,6 +140,7 @@ impl Config {
         }
         Ok(Self {
             fail_on: document.fail_on.0,
+            fail_on_data_loss: document.fail_on_data_loss,
             excludes: Patterns::new(root, &document.exclude)?,
             baseline: normalize(&root.join(document.baseline.unwrap_or_else(|| BASELINE_FILE.into()))),
             catalog: Arc::new(catalog),

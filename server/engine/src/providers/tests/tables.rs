@@ -41,8 +41,8 @@ fn tables_are_sorted_and_have_their_declared_columns() {
 fn every_type_and_path_is_in_the_schema() {
     let catalog = Catalog::default();
     let has = |name: &str, path: &str| {
-        let schema = catalog.resource(name).unwrap_or_else(|| panic!("there is no type {name}")).schema();
-        schema.is_none_or(|schema| path.is_empty() || schema.find(path).is_some())
+        let schema = catalog.resource(name).map(|resource| resource.schema());
+        schema.is_some_and(|schema| schema.is_none_or(|schema| path.is_empty() || schema.find(path).is_some()))
     };
     let mut missing = Vec::new();
     for (table, line) in rows().filter(|(table, _)| table.name() != DataSource::table().name()) {

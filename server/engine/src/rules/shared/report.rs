@@ -39,6 +39,12 @@ impl<'a> Report<'a> {
         self.rule.name
     }
 
+    /// For a rule that gives several findings at one place, as for blocks that were deleted side by side.
+    pub fn again(&mut self) -> &mut Self {
+        self.seen.clear();
+        self
+    }
+
     /// Makes the next finding the only one for `subject`, wherever it points.
     pub fn once_for(&mut self, subject: Option<Location>) {
         self.subject = subject;
