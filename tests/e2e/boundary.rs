@@ -103,11 +103,12 @@ fn a_secret_that_is_tried_as_a_path_is_not_shown() {
 fn nothing_is_read_from_outside_the_repository_or_from_git() {
     let sandbox = repository(&[]);
     sandbox.symlink("repo/link", "../outside");
+    sandbox.write("outside/token.txt", SECRET);
     for keys in [
         "fileset(\".\", \"link/**\")",
         "fileset(\"link\", \"*\")",
         "toset([file(\".git/config\")])",
-        "toset([file(\"link/s3cr${3}t\")])",
+        "toset([file(\"link/token.txt\")])",
     ] {
         sandbox.write("repo/main.tf", format!("resource \"terraform_data\" \"x\" {{\n  for_each = {keys}\n}}\n"));
         assert!(printed(&sandbox).contains("terraform_data.x[?]"), "{keys}");

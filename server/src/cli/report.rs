@@ -84,20 +84,21 @@ impl<'a> Report<'a> {
     /// For each finding, a code that no other has and that stays when lines move or messages are reworded.
     pub(super) fn fingerprints(&self) -> Vec<String> {
         let mut seen: FxHashMap<String, usize> = FxHashMap::default();
-        let fingerprint = |finding: &Finding| {
+        let numbered = |finding: &Finding| {
             let path = &finding.location.path;
             let Identity { address, rule, code } = Identity::of(finding, self.files[path].text());
             let key = [relative(folder_of(path), self.cwd), address.unwrap_or_default(), rule, code].join("\0");
-            let hash = fnv1a(&key);
-            format!("{hash:016x}:{}", seen.entry(key).and_modify(|times| *times += 1).or_insert(1))
+            let hash = fingerprint(&[&key]);
+            format!("{hash}:{}", seen.entry(key).and_modify(|times| *times += 1).or_insert(1))
         };
-        self.findings.iter().map(fingerprint).collect()
+        self.findings.iter().map(numbered).collect()
     }
 }
 
-/// Unlike the standard library's hashes, this one is the same in every release.
-fn fnv1a(text: &str) -> u64 {
-    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+/// FNV-1a. Unlike the standard library's hashes, it is the same in every release.
+pub(super) fn fingerprint(parts: &[&str]) -> String {
+    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    format!("{:016x}", parts.join("\0").bytes().fold(0xcbf2_9ce4_8422_2325, step))
 }
 
 struct File {

@@ -14,16 +14,18 @@ fn cascade() -> Sandbox {
 
 #[test]
 fn text_gives_each_change_with_its_causes() {
-    let run = cascade().run_in("after", "impact --base-dir ../before").exits(0).says("2 will be replaced");
+    let run = cascade().run_in("after", "impact --base-dir ../before --verbose").exits(0).says("2 will be replaced");
     let expected = "\
+Replaces 2 resources
+
+Replaced or destroyed:
 -/+ terraform_data.a will be replaced, destroying first
-    `triggers_replace` changed (main.tf:2:3)
-
--/+ terraform_data.b will be replaced, destroying first
-    `triggers_replace` is known only after apply (main.tf:5:3)
-      because `terraform_data.a` is replaced (main.tf:1:1)
-      because `triggers_replace` changed (main.tf:2:3)
-
+    `triggers_replace` changed: `1` → `2` (main.tf:2:3)
+    with it:
+    -/+ terraform_data.b will be replaced, destroying first
+        `triggers_replace` is known only after apply (main.tf:5:3)
+          because `terraform_data.a` is replaced (main.tf:1:1)
+          because `triggers_replace` changed: `1` → `2` (main.tf:2:3)
 ";
     assert_eq!(run.stdout, expected);
 }
@@ -32,35 +34,13 @@ fn text_gives_each_change_with_its_causes() {
 fn json_has_the_documented_fields() {
     let report = cascade().run("impact after --base-dir before --format json").exits(0).json();
     let expected = json!({
+        "deployment": "after", "down_meanwhile": false, "data_loss": null,
         "root": "after", "address": "terraform_data.a", "action": "replace", "create_first": false, "certain": true,
         "because": ["triggers_replace changed"], "file": "after/main.tf", "line": 1,
         "instances": [{"address": "terraform_data.a", "action": "replace", "certain": true}],
         "chains": [[{"message": "`triggers_replace` changed", "file": "after/main.tf", "line": 2, "column": 3}]],
     });
     assert_eq!((&report["version"], &report["changes"][0]), (&json!(1), &expected));
-}
-
-#[test]
-fn markdown_keeps_a_key_as_text() {
-    let keyed = |keys: &str| format!("resource \"terraform_data\" \"a\" {{\n  for_each = toset([{keys}])\n}}\n");
-    let sandbox = sandbox(&keyed(r#""`<img>` @team""#), &keyed(""));
-    let expected = "\
-### Impact: 1 will be destroyed
-
-#### Replaced or destroyed
-
-- `terraform_data.a` **will be destroyed**
-  - `` destroy: `terraform_data.a[\"`<img>` @team\"]` ``
-  - `for_each` of `terraform_data.a` changed (`main.tf:2`)
-";
-    assert_eq!(sandbox.run_in("after", "impact --base-dir ../before --format markdown").stdout, expected);
-}
-
-#[test]
-fn markdown_fits_in_a_comment() {
-    let many = |trigger| (0..2000).map(|at| resource(&format!("r{at}"), trigger)).collect::<String>();
-    let text = sandbox(&many("1"), &many("2")).run_in("after", "impact --base-dir ../before --format markdown").stdout;
-    assert!(text.len() < 65_536 && text.contains("There is no room for"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The pull-request report.
 
+mod comment;
 mod loss;
 
 use crate::sandbox::{Run, Sandbox};

@@ -14,11 +14,13 @@ pub struct Cause {
     /// Plain text on one line, with names in backticks. It never holds a value other than an instance key.
     pub message: String,
     pub location: Location,
+    /// For an edit of a literal in the configuration, the old and the new one, unless either may be a secret.
+    pub literals: Option<Box<[String; 2]>>,
 }
 
 impl Cause {
     pub(crate) fn new(message: impl Into<String>, location: Location) -> Self {
-        Self { message: message.into(), location }
+        Self { message: message.into(), location, literals: None }
     }
 }
 

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::absence::Absence;
 use super::diff::Alteration;
+use super::literals::{hide_literals, is_sensitive, literal, names_a_secret};
 use crate::eval::{Difference, Pending, Value, fingerprint};
 use crate::graph::Node;
 use crate::model::{InstanceAddress, Kind};
@@ -37,6 +38,8 @@ struct Step {
     cause: Option<Cause>,
     /// The cause is itself an edit, whatever else lies behind it.
     is_edit: bool,
+    /// What flows into it may be a secret.
+    is_sensitive: bool,
     known: Vec<Chain>,
     further: Vec<Question>,
 }
@@ -55,8 +58,12 @@ pub(super) fn limited(chains: impl IntoIterator<Item = Chain>) -> Vec<Chain> {
 }
 
 /// Puts a cause in front of each chain, or makes it a chain of its own. A long chain loses causes from its middle.
-pub(super) fn prefixed(message: String, location: Location, mut chains: Vec<Chain>) -> Vec<Chain> {
-    let cause = Arc::new(Cause::new(message, location));
+pub(super) fn prefixed(message: String, location: Location, chains: Vec<Chain>) -> Vec<Chain> {
+    led_by(Cause::new(message, location), chains)
+}
+
+fn led_by(cause: Cause, mut chains: Vec<Chain>) -> Vec<Chain> {
+    let cause = Arc::new(cause);
     if chains.is_empty() {
         chains.push(Vec::new());
     }
@@ -64,7 +71,7 @@ pub(super) fn prefixed(message: String, location: Location, mut chains: Vec<Chai
         chain.insert(0, cause.clone());
         if chain.len() > MAX_LINKS {
             let location = chain.remove(MAX_LINKS / 2).location.clone();
-            chain[MAX_LINKS / 2] = Arc::new(Cause { message: "and so on, through more steps".into(), location });
+            chain[MAX_LINKS / 2] = Arc::new(Cause::new("and so on, through more steps", location));
         }
     }
     chains
@@ -153,7 +160,7 @@ impl<'a> Explainer<'_, 'a> {
         };
         let message = format!("`{path}` {what}{}", doubt.map_or(String::new(), |doubt| format!("; {doubt}")));
         let retitle = |mut chain: Chain| {
-            chain[0] = Arc::new(Cause { message: message.clone(), location: chain[0].location.clone() });
+            chain[0] = Arc::new(Cause { message: message.clone(), ..Cause::clone(&chain[0]) });
             chain
         };
         let chains = limited(questions.into_iter().flat_map(|question| self.answer(question)).map(retitle));
@@ -202,9 +209,12 @@ impl<'a> Explainer<'_, 'a> {
                 continue;
             };
             let mut chains = limited(step.known.into_iter().chain(step.further.iter().filter_map(known).flatten()));
-            if let Some(Cause { message, location }) = step.cause {
+            if step.is_sensitive {
+                chains.iter_mut().for_each(hide_literals);
+            }
+            if let Some(cause) = step.cause {
                 chains.splice(..0, step.is_edit.then(Vec::new));
-                chains = limited(prefixed(message, location, chains));
+                chains = limited(led_by(cause, chains));
             }
             self.explained.borrow_mut().insert(question.key(), chains);
         }
@@ -252,7 +262,9 @@ fn trace_step(old: Option<&Trace<'_>>, new: &Trace<'_>, path: &[Value]) -> Step 
     let before: FxHashMap<u64, &Read> = old.iter().flat_map(|old| &old.reads).map(|read| (read.name, read)).collect();
     // What a bare reference leaves of the path applies to what it refers to.
     let rest = if focus.new.is_some_and(|(_, expr)| expr.unwrapped().traversal().is_some()) { focus.path } else { &[] };
-    let mut step = Step { is_edit: focus.is_edited(), ..Step::default() };
+    let is_sensitive =
+        old.into_iter().chain([new]).any(is_sensitive) || path.iter().filter_map(Value::as_str).any(names_a_secret);
+    let mut step = Step { is_edit: focus.is_edited(), is_sensitive, ..Step::default() };
     for read in new.reads.iter().filter(is_within) {
         let was = before.get(&read.name);
         let differs = was.map_or(read.value.pending().into(), |was| Difference::between(&was.value, &read.value));
@@ -271,7 +283,13 @@ fn trace_step(old: Option<&Trace<'_>>, new: &Trace<'_>, path: &[Value]) -> Step 
     if new.attr.is_some() || new.node.decl.kind() == Kind::Variable {
         let part = |trace: &Trace<'_>| trace.value.get_path(path).unwrap_or(Value::Null);
         let difference = old.map_or(Difference::Certain, |old| Difference::between(&part(old), &part(new)));
-        step.cause = Some(Cause { message: format!("{} {}", subject(new), verb(difference, &part(new))), location });
+        let literals = focus
+            .old
+            .zip(focus.new)
+            .filter(|_| step.is_edit && !is_sensitive && !old.into_iter().chain([new]).any(|it| it.is_secret))
+            .and_then(|(old, new)| Some(Box::new([literal(old)?, literal(new)?])));
+        step.cause =
+            Some(Cause { message: format!("{} {}", subject(new), verb(difference, &part(new))), location, literals });
     }
     step
 }

@@ -8,6 +8,7 @@ mod diff;
 mod effects;
 mod explain;
 mod ignore;
+mod literals;
 mod moves;
 mod plan;
 mod predicted;

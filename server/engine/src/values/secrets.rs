@@ -58,15 +58,17 @@ impl<'a> Evaluation<'a> {
 /// Whether some lines of a top-level block of this module may be quoted: they give no value to anything sensitive.
 pub(crate) fn may_quote(module: Instance<'_>, block: Block<'_>, lines: Span) -> bool {
     let node = Address::of_block(block).and_then(|address| module.find(&address));
-    let mut pending: Vec<_> = block.items().map(|item| (item.effective_name().to_owned(), item)).collect();
+    let is_near = |item: &Item<'_>| lines.start <= item.span().end && item.span().start <= lines.end;
+    let mut pending: Vec<_> =
+        block.items().filter(is_near).map(|item| (item.effective_name().to_owned(), item)).collect();
     while let Some((path, item)) = pending.pop() {
         match item {
-            _ if item.span().end < lines.start || lines.end < item.span().start => {}
             Item::Block(inner) => pending.extend(
                 inner
                     .content()
                     .into_iter()
                     .flat_map(Block::items)
+                    .filter(is_near)
                     .map(|item| (format!("{path}.{}", item.effective_name()), item)),
             ),
             Item::Attr(attr) => {

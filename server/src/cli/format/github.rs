@@ -1,30 +1,27 @@
 //! Workflow commands, which GitHub Actions shows as annotations.
 
-use lifecycle_engine::{Finding, Severity};
+use lifecycle_engine::Severity;
 
-use super::{link, with_help};
-use crate::cli::report::{Place, Report};
+use super::{Annotation, link};
+use crate::cli::report::Place;
 use crate::cli::terminal::printable;
 
-pub(super) fn render(report: &Report) -> String {
-    report.findings().iter().map(|finding| command(report, finding)).collect()
+pub(in crate::cli) fn render(annotations: &[Annotation]) -> String {
+    annotations.iter().map(command).collect()
 }
 
-fn command(report: &Report, finding: &Finding) -> String {
-    let level = match finding.severity {
+fn command(Annotation { rule, severity, place, lines, related, .. }: &Annotation) -> String {
+    let level = match severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
         Severity::Hint => "notice",
     };
-    let place @ Place { file, line, column, end_line, end_column } = report.place(&finding.location);
+    let Place { file, line, column, end_line, end_column } = place;
     // GitHub takes columns only for an annotation on one line.
     let columns = if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
     // The job's log shows the message without the properties, so the message repeats the place.
-    let mut message = format!("{}: {}", link(&place), with_help(finding, "\n"));
-    for related in &finding.related {
-        message += &format!("\n{}: {}", link(&report.place(&related.location)), printable(&related.message));
-    }
-    let (title, file) = (property(&format!("lifecycle-ls ({})", finding.rule)), property(file));
+    let message = format!("{}: {}", link(place), [&lines[..], related].concat().join("\n"));
+    let (title, file) = (property(&format!("lifecycle-ls ({rule})")), property(file));
     format!("::{level} title={title},file={file},line={line},endLine={end_line}{columns}::{}\n", data(&message))
 }
 

@@ -3,20 +3,18 @@
 use lifecycle_engine::Severity;
 use serde_json::{Value, json};
 
-use super::{to_json, with_help};
-use crate::cli::report::Report;
+use super::{Annotation, to_json};
 
-pub(super) fn render(report: &Report) -> String {
-    let issues = report.findings().iter().zip(report.fingerprints()).map(|(finding, fingerprint)| {
-        let place = report.place(&finding.location);
-        let severity = match finding.severity {
+pub(in crate::cli) fn render(annotations: &[Annotation]) -> String {
+    let issues = annotations.iter().map(|Annotation { rule, severity, place, lines, fingerprint, .. }| {
+        let severity = match severity {
             Severity::Error => "critical",
             Severity::Warning => "major",
             Severity::Hint => "info",
         };
         json!({
-            "check_name": finding.rule,
-            "description": with_help(finding, "; "),
+            "check_name": rule,
+            "description": lines.join("; "),
             "fingerprint": fingerprint,
             "severity": severity,
             "location": { "path": place.file, "lines": { "begin": place.line, "end": place.end_line } },

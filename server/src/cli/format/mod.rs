@@ -1,8 +1,9 @@
 //! The output formats of `check`.
 
+mod annotation;
 mod concise;
-mod github;
-mod gitlab;
+pub(super) mod github;
+pub(super) mod gitlab;
 pub(super) mod json;
 mod sarif;
 pub(super) mod text;
@@ -10,6 +11,7 @@ pub(super) mod text;
 use lifecycle_engine::Finding;
 use serde::Serialize;
 
+pub(super) use self::annotation::Annotation;
 use super::args::CheckFormat;
 use super::report::{Place, Report};
 use super::terminal::{self, listed, printable};
@@ -20,8 +22,8 @@ pub(super) fn render(report: &Report, format: CheckFormat) -> String {
         CheckFormat::Concise => concise::render(report, terminal::has_colour()),
         CheckFormat::Json => json::render(report),
         CheckFormat::Sarif => sarif::render(report),
-        CheckFormat::Github => github::render(report),
-        CheckFormat::Gitlab => gitlab::render(report),
+        CheckFormat::Github => github::render(&Annotation::of_findings(report)),
+        CheckFormat::Gitlab => gitlab::render(&Annotation::of_findings(report)),
     }
 }
 

@@ -1,27 +1,34 @@
 //! `impact`: what the change since another version replaces or destroys.
 
+mod annotations;
+mod entries;
 mod json;
 mod markdown;
-
+mod markup;
+mod outlook;
+mod tally;
 mod text;
+mod verdict;
+mod words;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use clap::{ArgGroup, Args, ValueEnum, ValueHint};
-use lifecycle_engine::{Action, Cause, Change, Impact, Severity, SourceFile};
+use lifecycle_engine::SourceFile;
 
+use self::annotations::annotations;
+use self::outlook::{DATA_LOSS, Outlook};
+use self::tally::Tally;
 use super::Status;
 use super::args::ToolArgs;
-use super::report::Report;
+use super::format::{github, gitlab};
 use super::targets::{cannot_read, locate, no_files, open_project, working_directory};
 use super::terminal::{self, ProgressLine};
 use crate::project::paths::{folder_of, relative};
-use crate::project::{Base, CallIndex, Compared, FailOn, Project, Request, discover, project_root};
-
-const DATA_LOSS: &str = "data-loss";
+use crate::project::{Base, CallIndex, FailOn, Project, Request, discover, project_root};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("earlier").required(true))]
@@ -44,6 +51,9 @@ pub(super) struct ImpactArgs {
     /// How to print the changes
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// In text, list every change with all its causes
+    #[arg(short, long)]
+    verbose: bool,
     /// The lowest severity of a finding that fails the run [default: warning]
     #[arg(long, value_name = "SEVERITY")]
     fail_on: Option<FailOn>,
@@ -61,15 +71,10 @@ enum Format {
     Json,
     /// For a comment on a pull request
     Markdown,
-}
-
-/// All that is printed.
-struct Outlook<'a> {
-    /// The findings, and the text behind every location.
-    report: Report<'a>,
-    /// The changes of each root module that has any, by its path. The most destructive come first.
-    roots: Vec<(String, Vec<Change>)>,
-    notes: Vec<String>,
+    /// GitHub Actions annotations on the edited lines
+    Github,
+    /// A GitLab Code Quality report on the edited lines
+    Gitlab,
 }
 
 pub(super) fn run(args: &ImpactArgs) -> anyhow::Result<Status> {
@@ -100,13 +105,19 @@ pub(super) fn run(args: &ImpactArgs) -> anyhow::Result<Status> {
     if let Some(unreadable) = compared.unreadable.first() {
         bail!(cannot_read(unreadable, &cwd));
     }
-    let (count, outlook) = (compared.impacts.len(), Outlook::new(&project, &base, compared, &cwd));
+    let outlook = Outlook::new(&project, &base, compared, &cwd);
     terminal::print(&match args.format {
-        Format::Text => text::render(&outlook),
+        Format::Text => text::render(&outlook, args.verbose),
         Format::Json => json::render(&outlook),
         Format::Markdown => markdown::render(&outlook),
+        Format::Github => github::render(&annotations(&outlook)),
+        Format::Gitlab => gitlab::render(&annotations(&outlook)),
     })?;
-    terminal::log(&format!("Compared {}: {}.", terminal::count(count, "root module"), outlook.totals()));
+    terminal::log(&format!(
+        "Compared {}: {}.",
+        terminal::count(outlook.deployments.len(), "deployment"),
+        totals(&outlook)
+    ));
     let fail_on = args.fail_on.unwrap_or(project.fail_on());
     let findings = || outlook.report.findings().iter();
     let fails_on_loss =
@@ -148,97 +159,10 @@ fn var_file(project: &Project, given: &Path) -> anyhow::Result<SourceFile> {
     project.file(&real).with_context(|| format!("cannot read {} as a file", given.display()))
 }
 
-impl<'a> Outlook<'a> {
-    fn new(project: &Project, base: &Base, compared: Compared, cwd: &'a Path) -> Self {
-        let mut outlook = Self { report: Report::new(cwd), roots: Vec::new(), notes: compared.notes };
-        let line = |it: &lifecycle_engine::NotAnalysed| {
-            format!("`{}`: {}; {}.", relative(&it.location.path, cwd), it.reason, it.help)
-        };
-        outlook.notes.extend(compared.not_analysed.iter().map(line));
-        let mut findings = Vec::new();
-        for mut impact in compared.impacts {
-            let name = relative(&impact.deployment.root, cwd);
-            outlook.remember(&impact, [project, &base.project]);
-            let place = if name == "." { String::new() } else { format!("In `{name}`: ") };
-            outlook.notes.extend(impact.notes.iter().map(|note| format!("{place}{note}")));
-            findings.append(&mut impact.findings);
-            impact.changes.sort_by_key(|change| {
-                std::cmp::Reverse((change.action.is_destructive(), change.certain, change.action))
-            });
-            outlook.roots.extend((!impact.changes.is_empty()).then_some((name, impact.changes)));
-        }
-        // A module that several roots call gives each of them the same finding.
-        findings.sort_by(|a, b| (&a.location, a.rule, &a.message).cmp(&(&b.location, b.rule, &b.message)));
-        findings.dedup_by(|a, b| (&a.location, a.rule, &a.message) == (&b.location, b.rule, &b.message));
-        outlook.report.add(project, findings);
-        outlook
-    }
-
-    /// A location lies in the project, or in a file that was deleted.
-    fn remember(&mut self, impact: &Impact, [project, base]: [&Project; 2]) {
-        let causes =
-            impact.changes.iter().flat_map(|change| change.chains.iter().flatten()).map(|cause| &cause.location);
-        let related = impact.findings.iter().flat_map(|finding| &finding.related).map(|related| &related.location);
-        let own = impact.changes.iter().map(|it| &it.location).chain(impact.findings.iter().map(|it| &it.location));
-        for location in own.chain(related).chain(causes) {
-            self.report.remember(project, location);
-            if !self.report.has_text(location) {
-                self.report.remember(base, location);
-            }
-        }
-    }
-
-    /// Such as "1 will be replaced, 2 may be updated". It counts instances, as a plan does.
-    fn totals(&self) -> String {
-        let changes = || self.roots.iter().flat_map(|(_, changes)| changes).flat_map(|change| &change.instances);
-        let kinds =
-            [Action::Replace, Action::Destroy, Action::Update, Action::Create].map(|it| [(it, true), (it, false)]);
-        let total = |(action, certain): (Action, bool)| {
-            let count = changes().filter(|change| (change.action, change.certain) == (action, certain)).count();
-            (count > 0).then(|| format!("{count} {}", action.verb(certain)))
-        };
-        let totals: Vec<_> = kinds.into_iter().flatten().filter_map(total).collect();
-        match (totals.is_empty(), self.notes.is_empty()) {
-            (true, _) if self.report.findings().iter().any(|it| it.severity == Severity::Error) => {
-                "the plan fails".to_owned()
-            }
-            (true, true) => "no changes".to_owned(),
-            (true, false) => "no changes found, but see the notes".to_owned(),
-            (false, _) => totals.join(", "),
-        }
-    }
-}
-
-/// What follows a change's address.
-fn predicate(change: &Change) -> String {
-    match (change.action, change.create_first) {
-        _ if change.is_module => change.verb(),
-        (Action::Replace, true) => format!("{}, creating first", change.verb()),
-        (Action::Replace, false) => format!("{}, destroying first", change.verb()),
-        _ => change.verb(),
-    }
-}
-
-/// Less the chains with which another one starts.
-fn chains(change: &Change) -> impl Iterator<Item = &[Cause]> {
-    let all = || change.chains.iter().map(Vec::as_slice);
-    all().filter(move |chain| !all().any(|other| other.len() > chain.len() && other.starts_with(chain)))
-}
-
-/// A line for each thing that happens to instances with keys.
-fn instance_lines(change: &Change) -> Vec<String> {
-    const NAMED: usize = 3;
-    if matches!(&change.instances[..], [only] if only.address.contains("[?]")) {
-        return vec!["its instances are not known, so there may be none".to_owned()];
-    }
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for instance in change.instances.iter().filter(|instance| instance.address != change.address) {
-        groups.entry((instance.action, instance.certain)).or_default().push(format!("`{}`", instance.address));
-    }
-    let line = |((action, certain), names): ((Action, bool), Vec<String>)| {
-        let more = if names.len() > NAMED { format!(" and {} more", names.len() - NAMED) } else { String::new() };
-        let maybe = if certain { "" } else { "maybe " };
-        format!("{maybe}{}: {}{more}", action.name(), names[..names.len().min(NAMED)].join(", "))
-    };
-    groups.into_iter().rev().map(line).collect()
+/// For the last line of the log.
+fn totals(outlook: &Outlook) -> String {
+    let tally = Tally::of(outlook.changes().map(|(_, change)| change)).describe();
+    let gaps = Some(outlook.gaps.len()).filter(|&it| it > 0).map(|it| terminal::count(it, "edit") + " not analysed");
+    let parts: Vec<_> = Some(tally).filter(|it| !it.is_empty()).into_iter().chain(gaps).collect();
+    if parts.is_empty() { terminal::printable(&verdict::clauses(outlook)).into_owned() } else { parts.join(", ") }
 }

@@ -123,7 +123,10 @@ fn check_warns_exactly_where_some_edit_of_an_input_gets_a_finding() {
 #[test]
 fn a_global_name_collides_in_another_region_too() {
     let moved = format!("-region = \"a\"\n+region = \"b\"\n{FLAG}");
-    assert_eq!(findings("aws_s3_bucket", &format!(" bucket = \"x\"\n{moved}")), "error cbd-name-collision");
+    assert_eq!(
+        findings("aws_s3_bucket", &format!(" bucket = \"x\"\n{moved}")),
+        "hint data-loss, error cbd-name-collision"
+    );
     assert_eq!(findings("aws_sqs_queue", &format!(" name = \"x\"\n{moved}")), "");
 }
 
