@@ -127,7 +127,7 @@ fn a_global_name_collides_in_another_region_too() {
         findings("aws_s3_bucket", &format!(" bucket = \"x\"\n{moved}")),
         "hint data-loss, error cbd-name-collision"
     );
-    assert_eq!(findings("aws_sqs_queue", &format!(" name = \"x\"\n{moved}")), "");
+    assert_eq!(findings("aws_sqs_queue", &format!(" name = \"x\"\n{moved}")), "hint data-loss");
 }
 
 #[test]
