@@ -91,7 +91,8 @@ impl Project {
         if pattern.starts_with('/') || pattern.contains("../") {
             return None;
         }
-        let glob = GlobBuilder::new(pattern).literal_separator(true).build().ok()?.compile_matcher();
+        let glob =
+            GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build().ok()?.compile_matcher();
         let depth = if pattern.contains("**") { usize::MAX } else { pattern.matches('/').count() };
         // The folders before the first wildcard need no search.
         let literal = &pattern[..pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len())];
@@ -105,16 +106,21 @@ impl Project {
             for (name, kind) in source.list(&dir.join(&prefix)).unwrap_or_default() {
                 room = room.checked_sub(1)?;
                 let name = format!("{prefix}{}", name.to_string_lossy());
-                if self.is_in_base_copy(&dir.join(&name)) {
-                    continue;
-                } else if kind == Kind::Folder {
-                    pending.extend(
-                        (prefix.matches('/').count() < depth
-                            && self.tree.boundary.contains(&self.tree.boundary.top.join(&name)))
-                        .then(|| name + "/"),
-                    );
-                } else if glob.is_match(&name) && source.kind(&dir.join(&name)).is_ok_and(|kind| kind == Kind::File) {
-                    found.push(name);
+                let path = dir.join(&name);
+                let own = if kind == Kind::Link { source.kind(&path).ok() } else { Some(kind) };
+                let may_match_below = prefix.matches('/').count() < depth;
+                match own {
+                    _ if self.is_in_base_copy(&path) => {}
+                    Some(Kind::Folder) if may_match_below && kind == Kind::Link && !self.encloses(&path) => {
+                        return None;
+                    }
+                    Some(Kind::Folder)
+                        if may_match_below && self.tree.boundary.contains(&self.tree.boundary.top.join(&name)) =>
+                    {
+                        pending.push(name + "/");
+                    }
+                    Some(Kind::File) if glob.is_match(&name) => found.push(name),
+                    _ => {}
                 }
             }
         }

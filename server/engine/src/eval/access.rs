@@ -22,19 +22,46 @@ impl Value {
 
     /// Whether `get` gives an unknown value where the real tools might fail instead.
     pub(super) fn may_lack(&self, key: &Value) -> bool {
-        key.is_unknown()
-            || match self.shape() {
-                Some(Shape::Open { fields, .. }) => fields.get(key).is_err(),
-                shape => shape.is_some(),
+        key.is_unknown() || (self.is_unknown() && self.has(key) != Self::Bool(true))
+    }
+
+    /// Whether there is an element for `key`. An unknown answer rests on nothing but what could decide it.
+    pub(super) fn has(&self, key: &Value) -> Value {
+        let either = |first: Value, second: Value| match (first, second) {
+            (Self::Bool(true), _) | (_, Self::Bool(true)) => Self::Bool(true),
+            (Self::Bool(false), other) | (other, Self::Bool(false)) => other,
+            (first, second) => Self::loosely_derived("||", [&first, &second]),
+        };
+        match self.shape() {
+            _ if key.is_unknown() => Self::derived("has", [&self.extent(), key]),
+            None => Self::Bool(self.get(key).is_ok()),
+            Some(Shape::Open { fields: first, rest: second } | Shape::Over { under: second, over: first }) => {
+                either(first.has(key), second.has(key))
             }
+            Some(Shape::Choice { selector, options }) => {
+                Self::choice(selector.clone(), options.map_elements(|option| option.has(key)))
+            }
+            Some(_) => Self::derived("has", [&self.extent(), key]),
+        }
     }
 
     fn get_unknown(&self, key: &Value) -> Value {
         match self.shape() {
             Some(Shape::Open { fields, rest }) if key.is_known() => {
-                fields.get(key).unwrap_or_else(|_| rest.get_unknown(key))
+                fields.get(key).or_else(|_| rest.get(key)).unwrap_or_else(|_| Self::missing())
             }
-            Some(Shape::Open { .. }) => Self::loosely_derived("index", [self, key]),
+            Some(Shape::Over { under, over }) if key.is_known() => {
+                let part = |layer: &Value| layer.get(key).unwrap_or_else(|_| Self::missing());
+                match (over.has(key), under.has(key)) {
+                    (Self::Bool(false), _) => part(under),
+                    (Self::Bool(true), _) | (_, Self::Bool(false)) => part(over),
+                    (is_above, _) => Self::either(is_above, part(over), part(under)),
+                }
+            }
+            Some(Shape::Open { fields: first, rest: second } | Shape::Over { under: second, over: first }) => {
+                let parts = [first, second].map(|layer| layer.get(key).unwrap_or_else(|_| Self::missing()));
+                Self::choice(first.has(key), Self::tuple(parts.into()))
+            }
             Some(Shape::Each { extent, element }) => {
                 let present = Self::derived("index", [extent, key]);
                 Self::either(present, element.for_key(key.fingerprint()), Self::missing())

@@ -32,14 +32,23 @@ impl From<Difference> for Pending {
 
 impl Difference {
     pub(crate) fn between(old: &Value, new: &Value) -> Self {
-        if new.pending() == Pending::Yes || old == new {
-            new.pending().into()
+        if new.pending() == Pending::Yes {
+            Self::Certain
+        } else if old == new {
+            // Only an argument that takes any type tells an empty list of strings from one of numbers.
+            let is_retyped = old.is_known() && !have_same_types(old, new);
+            if is_retyped { Self::Possible } else { new.pending().into() }
         } else if are_unequal(old, new) {
             Self::Certain
         } else {
             Self::Possible
         }
     }
+}
+
+/// For values that are otherwise equal. Every null equals every other.
+pub(super) fn have_same_types(left: &Value, right: &Value) -> bool {
+    !matches!(left, Value::Sequence(..) | Value::Mapping(..)) || left.summary().typing == right.summary().typing
 }
 
 /// Whether two values differ whatever their unknown parts turn out to be.

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use smol_str::SmolStr;
 
-use super::{Error, Fields, Lookup, Pending, Scope, SequenceKind, Type, Value, functions, operators};
+use super::convert::are_uniform;
+use super::{Error, Fields, Lookup, Number, Pending, Scope, SequenceKind, Type, Value, functions, operators};
 use crate::syntax::Span;
 use crate::syntax::expr::{Access, Expr, ExprKind, For, Loop, Operator, Part};
 
 const MAX_NESTING: usize = 160;
 /// Going through this much of a value costs one step.
-const SIZE_PER_STEP: usize = 16;
+pub(super) const SIZE_PER_STEP: usize = 16;
 
 type Outcome = Result<Value, Error>;
 
@@ -31,7 +32,9 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn value(&mut self, expr: &Expr) -> Outcome {
         let value = self.nested(|this| this.kind(expr))?;
-        self.spend(value.as_str().map_or(0, |text| text.len() / SIZE_PER_STEP))?;
+        if matches!(value, Value::String(_) | Value::Number(_)) {
+            self.spend_on(&value)?;
+        }
         Ok(value)
     }
 
@@ -61,14 +64,15 @@ impl<'a> Evaluator<'a> {
             ExprKind::Unparsed => Err(Error::Undecided),
             ExprKind::Null => Ok(Value::Null),
             ExprKind::Bool(value) => Ok(Value::Bool(*value)),
-            ExprKind::Number(number) => Ok(Value::Number(*number)),
-            ExprKind::String(text) => Ok(Value::String(text.clone())),
+            ExprKind::Number(number) => Number::literal(*number).map(Value::Number),
+            ExprKind::LongNumber(digits) => Value::number(digits),
+            ExprKind::String(text) => Ok(Value::literal(text)),
             ExprKind::Template(parts) => match &parts[..] {
                 [Part::Interpolation(only)] => self.value(only),
                 _ => self.template(parts),
             },
             ExprKind::Tuple(items) => self.values(items).map(Value::tuple),
-            ExprKind::Object(entries) => self.object(entries),
+            ExprKind::Object(entries) => self.object(entries, Self::value),
             ExprKind::Variable(name) => self.reference(name, &[], expr.span),
             ExprKind::Traversal(base, steps) => match &base.kind {
                 ExprKind::Variable(name) => self.reference(name, steps, expr.span),
@@ -77,7 +81,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Call { name, arguments, expand_last } => self.call(name, arguments, *expand_last, expr.span),
             ExprKind::Parenthesised(inner) => self.value(inner),
             ExprKind::Not(inner) => operators::not(&self.value(inner)?),
-            ExprKind::Negate(inner) => operators::binary(&Value::Number(0.0), Operator::Minus, &self.value(inner)?),
+            ExprKind::Negate(inner) => operators::negate(&self.value(inner)?),
             ExprKind::Binary(left, operator, right) => self.binary(left, *operator, right),
             ExprKind::Conditional(parts) => self.conditional(parts),
             ExprKind::For(each) => self.for_expression(each),
@@ -88,10 +92,10 @@ impl<'a> Evaluator<'a> {
         exprs.iter().map(|expr| self.value(expr)).collect()
     }
 
-    fn object(&mut self, entries: &[(Expr, Expr)]) -> Outcome {
+    fn object(&mut self, entries: &[(Expr, Expr)], evaluate: fn(&mut Self, &Expr) -> Outcome) -> Outcome {
         let mut object = Entries::default();
         for (key, value) in entries {
-            object.add(self.value(key)?, self.value(value)?)?;
+            object.add(self.value(key)?, evaluate(self, value)?)?;
         }
         Ok(object.finish(|mut values| values.pop().unwrap_or(Value::Null)))
     }
@@ -117,18 +121,55 @@ impl<'a> Evaluator<'a> {
         let (chosen, other) = if condition.to_bool()? { (yes, no) } else { (no, yes) };
         let chosen = self.value(chosen)?;
         let (taken, doubts) = (std::mem::replace(&mut self.taken, false), self.doubts);
-        let other = self.value(other).unwrap_or(Value::Null);
+        let other = self.stand_in(other);
         (self.taken, self.doubts) = (taken, doubts);
-        if other.is_null() || chosen.is_unknown() {
+        if matches!(other, Value::Null) || chosen.is_unknown() {
             return Ok(chosen);
         }
         self.spend_on(&chosen)?;
         self.spend_on(&other)?;
-        match Type::shared_by([&chosen, &other]) {
-            Some(shared) => Ok(chosen.convert(&shared).unwrap_or(chosen)),
-            None if chosen.to_text().is_ok() || other.to_text().is_ok() => Err(Error::Invalid),
-            None => Ok(chosen),
+        if matches!(chosen, Value::Null) {
+            return Ok(Value::null_of(Type::of(&other)));
         }
+        let both = if condition.to_bool()? { [&chosen, &other] } else { [&other, &chosen] };
+        let convert = |shared: Type| match &shared {
+            // Here the real tools do not look for a type that the elements share.
+            Type::List(element) | Type::Map(element) if **element == Type::Any && !are_uniform(chosen.elements()) => {
+                Err(Error::Invalid)
+            }
+            _ => chosen.convert(&shared),
+        };
+        match Type::shared_by(both).map(convert) {
+            Some(Ok(converted)) => Ok(converted),
+            // The type of a value that is partly unknown is a guess.
+            _ if both.iter().any(|it| !it.is_known()) => Ok(chosen),
+            _ => Err(Error::Invalid),
+        }
+    }
+
+    /// A value with the type of a branch that is not taken. What fails there still has as much type as its form shows.
+    fn stand_in(&mut self, expr: &Expr) -> Value {
+        let expr = expr.unwrapped();
+        let ty = match &expr.kind {
+            ExprKind::Tuple(items) => {
+                let items = self.nested(|this| Ok(items.iter().map(|item| this.stand_in(item)).collect()));
+                return items.map_or(Value::Null, Value::tuple);
+            }
+            ExprKind::Object(entries) => {
+                let object = self.nested(|this| this.object(entries, |this, value| Ok(this.stand_in(value))));
+                return object.unwrap_or(Value::Null);
+            }
+            ExprKind::Template(_) => Type::String,
+            ExprKind::Negate(_)
+            | ExprKind::Binary(
+                _,
+                Operator::Plus | Operator::Minus | Operator::Mul | Operator::Div | Operator::Mod,
+                _,
+            ) => Type::Number,
+            ExprKind::Not(_) | ExprKind::Binary(..) => Type::Bool,
+            _ => return self.value(expr).unwrap_or(Value::Null),
+        };
+        Value::null_of(ty)
     }
 
     /// Evaluates what the real tools may never evaluate, so that its failure proves nothing.
@@ -152,7 +193,7 @@ impl<'a> Evaluator<'a> {
         let mut keys = Vec::new();
         for step in steps {
             match step {
-                Access::Attribute(name) => keys.push(Value::String(name.clone())),
+                Access::Attribute(name) => keys.push(Value::literal(name)),
                 Access::Index(key) => keys.push(self.value(key)?),
                 Access::AttributeSplat(_) | Access::FullSplat => break,
             }
@@ -175,7 +216,7 @@ impl<'a> Evaluator<'a> {
     fn traverse(&mut self, mut value: Value, steps: &[Access]) -> Outcome {
         for (at, step) in steps.iter().enumerate() {
             value = match step {
-                Access::Attribute(name) => self.get(&value, &Value::String(name.clone()))?,
+                Access::Attribute(name) => self.get(&value, &Value::literal(name))?,
                 Access::Index(key) => self.value(key).and_then(|key| self.get(&value, &key))?,
                 Access::AttributeSplat(inner) => self.splat(value, inner)?,
                 Access::FullSplat => return self.splat(value, &steps[at + 1..]),
@@ -185,19 +226,29 @@ impl<'a> Evaluator<'a> {
     }
 
     fn splat(&mut self, value: Value, steps: &[Access]) -> Outcome {
-        if value.is_unknown() {
+        if value.has_unknown_keys() {
+            let value = value.convert(&Type::List(Box::new(Type::Any))).unwrap_or(value);
             self.spend_on(&value)?;
             let element = self.nested(|this| this.traverse(value.typical_entry(0).1, steps));
             return Ok(Value::each(value.extent(), self.or_missing(element)?));
         }
         let (kind, items) = match &value {
-            Value::Null => (SequenceKind::Tuple, &[][..]),
+            Value::NullOf(ty) if matches!(**ty, Type::List(_) | Type::Set(_) | Type::Tuple(_)) => {
+                return Err(Error::Invalid);
+            }
+            Value::Null | Value::NullOf(_) => (SequenceKind::Tuple, &[][..]),
             Value::Sequence(SequenceKind::Tuple, items) => (SequenceKind::Tuple, &items[..]),
             Value::Sequence(_, items) => (SequenceKind::List, &items[..]),
             single => (SequenceKind::Tuple, std::slice::from_ref(single)),
         };
         let items = items.iter().map(|item| self.nested(|this| this.traverse(item.clone(), steps)));
-        Ok(Value::sequence(kind, items.collect::<Result<_, _>>()?))
+
+        let items: Vec<Value> = items.collect::<Result<_, _>>()?;
+        if items.is_empty() && kind == SequenceKind::List {
+            let element = value.element_type().after(steps).ok_or(Error::Invalid)?;
+            return Ok(Value::list(items).or_empty_of(|| element));
+        }
+        Ok(Value::sequence(kind, items))
     }
 
     fn call(&mut self, name: &str, arguments: &[Expr], expand_last: bool, span: Span) -> Outcome {
@@ -208,13 +259,20 @@ impl<'a> Evaluator<'a> {
         match (name, arguments) {
             ("try", _) if !expand_last => return self.first_that_works(arguments),
             ("can", [only]) => return self.works(only),
+            ("convert", [value, ty]) => {
+                let value = self.value(value)?;
+                self.spend_on(&value)?;
+                self.doubts += usize::from(!value.is_known());
+                return value.convert(&Type::from_constraint(ty));
+            }
             _ => {}
         }
         let mut arguments = self.values(arguments)?;
         if expand_last && let Some(last) = arguments.pop() {
-            if last.is_unknown() {
+            if last.has_unknown_keys() {
                 self.doubts += 1;
-                return Ok(Value::loosely_derived((name, "..."), arguments.iter().chain([&last])));
+                self.spend_on(&last)?;
+                return Ok(functions::call_spread(name, arguments, last));
             }
             arguments.extend_from_slice(last.items()?);
         }
@@ -222,11 +280,13 @@ impl<'a> Evaluator<'a> {
         if !is_cheap {
             arguments.iter().try_for_each(|argument| self.spend_on(argument))?;
         }
-        let result = self.scope.call(name, &arguments).unwrap_or_else(|| functions::call(name, &arguments))?;
+        let answer = self.scope.call(name, &arguments);
+        let result = answer.unwrap_or_else(|| functions::call(name, &arguments, &mut self.steps_left))?;
         if !is_cheap {
             self.spend_on(&result)?;
         }
-        self.doubts += usize::from(result.is_unknown());
+        // An unknown argument may be null, or of a type that the function refuses.
+        self.doubts += usize::from(result.is_unknown() || arguments.iter().any(Value::is_unknown));
         Ok(result)
     }
 
@@ -305,8 +365,7 @@ impl<'a> Evaluator<'a> {
         }
         if rows.iter().any(|[filter, ..]| filter.is_unknown()) {
             let extent = Value::derived(("for", each.grouped), rows.iter().flat_map(|row| &row[..2]));
-            let values = Value::tuple(rows.into_iter().map(|[.., value]| value).collect());
-            return Ok(Value::each(extent.clone(), Value::choice(extent, values)));
+            return Ok(Value::in_unknown_order(extent, rows.into_iter().map(|[.., value]| value).collect()));
         }
         if each.key.is_none() {
             return Ok(Value::tuple(rows.into_iter().map(|[.., value]| value).collect()));
@@ -354,7 +413,7 @@ impl<'a> Evaluator<'a> {
 
     fn part(&mut self, part: &Part) -> Outcome {
         match part {
-            Part::Literal(text) => Ok(Value::String(text.clone())),
+            Part::Literal(text) => Ok(Value::literal(text)),
             Part::Interpolation(expr) => self.value(expr),
             Part::If(condition, yes, no) => {
                 let condition = self.value(condition)?;
@@ -408,6 +467,6 @@ impl Entries {
         let (keys, mut values): (Vec<_>, Vec<_>) = self.unknown.into_iter().unzip();
         let extent = Value::derived("object", keys.iter().chain([&known.extent()]));
         values.extend(known.elements().cloned());
-        Value::each(extent.clone(), Value::choice(extent, Value::tuple(values)))
+        Value::in_unknown_order(extent, values)
     }
 }

@@ -3,17 +3,22 @@
 mod access;
 mod compare;
 mod convert;
+mod decimal;
 mod evaluator;
 mod functions;
+mod number;
 mod operators;
+mod sets;
 #[cfg(test)]
 mod tests;
 mod types;
+mod unify;
 mod unknown;
 mod value;
 
 pub(crate) use compare::Difference;
 pub(crate) use functions::encode_bytes;
+pub(crate) use number::Number;
 pub(crate) use types::Type;
 pub(crate) use unknown::{Pending, Shape, fingerprint};
 pub(crate) use value::{Fields, MappingKind, SequenceKind, Value};

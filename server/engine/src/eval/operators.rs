@@ -1,13 +1,20 @@
 //! Binary operators.
 
-use super::compare::are_unequal;
-use super::{Error, Pending, Shape, Value};
+use super::compare::{are_unequal, have_same_types};
+use super::{Error, Number, Pending, Shape, Type, Value};
 use crate::syntax::expr::Operator;
 
 /// `&&` and `||`. An operand that decides the result hides a failure of the other.
 pub(super) fn logical(operator: Operator, operands: [Result<Value, Error>; 2]) -> Result<Value, Error> {
     let decisive = operator == Operator::Or;
-    let truth = |operand: &Result<Value, Error>| operand.as_ref().ok().and_then(|value| value.to_bool().ok());
+    let is_no_bool = |value: &Value| value.is_known() && value.convert(&Type::Bool).is_err();
+    if operands.iter().flatten().any(is_no_bool) {
+        return Err(Error::Invalid);
+    }
+    // Null fails only where the result rests on it, and counts as false until then.
+    let truth = |operand: &Result<Value, Error>| {
+        operand.as_ref().ok().and_then(|value| if value.is_null() { Some(false) } else { value.to_bool().ok() })
+    };
     if operands.iter().any(|operand| truth(operand) == Some(decisive)) {
         return Ok(Value::Bool(decisive));
     }
@@ -17,9 +24,7 @@ pub(super) fn logical(operator: Operator, operands: [Result<Value, Error>; 2]) -
         }
         [Ok(unknown @ Value::Unknown(_)), Err(Error::Invalid)] => Ok(unknown),
         [left, right] => match (left?, right?) {
-            (unknown @ Value::Unknown(_), other) | (other, unknown @ Value::Unknown(_)) => {
-                other.to_bool().map(|_| unknown)
-            }
+            (unknown @ Value::Unknown(_), _) | (_, unknown @ Value::Unknown(_)) => Ok(unknown),
             (left, right) => left.to_bool().and(right.to_bool()).map(Value::Bool),
         },
     }
@@ -28,7 +33,11 @@ pub(super) fn logical(operator: Operator, operands: [Result<Value, Error>; 2]) -
 pub(super) fn equal(left: &Value, right: &Value) -> Value {
     let mut operands = [left, right];
     if left.is_known() && right.is_known() {
-        return Value::Bool(left == right);
+        if left != right || have_same_types(left, right) {
+            return Value::Bool(left == right);
+        }
+        let is_told = |value| !Type::of(value).holds(&Type::Unknown);
+        return if is_told(left) && is_told(right) { Value::Bool(false) } else { Value::derived("==", operands) };
     }
     let pending = left.pending().max(right.pending());
     let is_composed = |value: &Value| matches!(value.shape(), None | Some(Shape::Text(_)));
@@ -64,25 +73,31 @@ pub(super) fn binary(left: &Value, operator: Operator, right: &Value) -> Result<
         _ if left.is_unknown() || right.is_unknown() => return Ok(Value::derived(operator.as_str(), [left, right])),
         _ => {}
     }
-    let (a, b) = (left.to_number()?, right.to_number()?);
-    let result = match operator {
-        Operator::Less => return Ok(Value::Bool(a < b)),
-        Operator::LessEq => return Ok(Value::Bool(a <= b)),
-        Operator::Greater => return Ok(Value::Bool(a > b)),
-        Operator::GreaterEq => return Ok(Value::Bool(a >= b)),
-        Operator::Plus => a + b,
-        Operator::Minus => a - b,
-        Operator::Mul => a * b,
-        Operator::Div => a / b,
-        _ => a % b,
-    };
-    Ok(number(result).unwrap_or_else(|| Value::derived(operator.as_str(), [left, right])))
+    match compute(left, operator, right) {
+        Err(Error::Undecided) => Ok(Value::derived(operator.as_str(), [left, right])),
+        result => result,
+    }
 }
 
-/// The real tools compute with 512 bits. Rounding makes `0.1 + 0.2` come out as theirs does; a result too large for
-/// that has no value here.
-pub(super) fn number(result: f64) -> Option<Value> {
-    const MAX_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
-    let rounded = if result.fract() == 0.0 { result } else { format!("{result:.14e}").parse().ok()? };
-    (rounded.abs() < MAX_EXACT).then_some(Value::Number(rounded))
+fn compute(left: &Value, operator: Operator, right: &Value) -> Result<Value, Error> {
+    let (left, right) = (left.to_number()?, right.to_number()?);
+    let result = match operator {
+        Operator::Less => return Ok(Value::Bool(left.order(&right).is_lt())),
+        Operator::LessEq => return Ok(Value::Bool(left.order(&right).is_lt() || left == right)),
+        Operator::Greater => return Ok(Value::Bool(left.order(&right).is_gt())),
+        Operator::GreaterEq => return Ok(Value::Bool(left.order(&right).is_gt() || left == right)),
+        Operator::Plus => left.plus(&right),
+        Operator::Minus => left.plus(&right.negated()?),
+        Operator::Mul => left.times(&right),
+        Operator::Div => left.over(&right),
+        _ => left.modulo(&right),
+    };
+    result.map(Value::Number)
+}
+
+pub(super) fn negate(value: &Value) -> Result<Value, Error> {
+    match value.to_number().and_then(|number| Number::negated(&number)) {
+        Err(error) if value.is_unknown() || error == Error::Undecided => Ok(Value::derived("negate", [value])),
+        result => result.map(Value::Number),
+    }
 }

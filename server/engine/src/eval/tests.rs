@@ -47,6 +47,36 @@ fn unknown_values_compare_by_how_they_came_about() {
         ("opaque.c ? 1 : 2", "opaque.c ? 3 : 4", Certain),
         ("merge(opaque.m, { a = 1 }).a", "1", None),
         ("merge({ a = 1 }, opaque.m).a", "merge({ a = 2 }, opaque.m).a", Possible),
+        ("merge({ a = 1, b = 1 }, opaque.m).a", "merge({ a = 1, b = 2, c = 2 }, opaque.m).a", None),
+        ("merge({ b = 1 }, opaque.m).a", "opaque.m.a", None),
+        (r#"lookup(merge(opaque.m, { b = 1 }), "a", 0)"#, r#"lookup(merge(opaque.m, { c = 1 }), "a", 0)"#, None),
+        (r#"lookup(merge(opaque.m, { b = 1 }), "a", 0)"#, r#"lookup(merge(opaque.m, { a = 1 }), "a", 0)"#, Possible),
+        ("merge({ a = 1 }, opaque.c ? { b = 1 } : {}).a", "1", None),
+        (
+            "merge(opaque.m, { k = { a = 1, b = 1 } })[opaque.k].a",
+            "merge(opaque.m, { k = { a = 1, b = 2 } })[opaque.k].a",
+            None,
+        ),
+        ("merge(opaque.m, { k = { a = 1 } })[opaque.k].a", "merge(opaque.m, { k = { a = 2 } })[opaque.k].a", Possible),
+        (
+            "flatten([for x in opaque.a : [{ a = x, b = 1 }]])[*].a",
+            "flatten([for x in opaque.a : [{ a = x, b = 2 }]])[*].a",
+            None,
+        ),
+        (
+            "flatten([for x in opaque.a : [{ b = 1 }]])[*].b",
+            "flatten([for x in opaque.a : [{ b = 2 }]])[*].b",
+            Possible,
+        ),
+        ("flatten([for x in opaque.a : [1, 2]])", "flatten([for x in opaque.a : [2, 1]])", Possible),
+        (
+            "keys(merge([for x in opaque.a : { (x) = 1 }]...))",
+            "keys(merge([for x in opaque.a : { (x) = 2 }]...))",
+            None,
+        ),
+        ("merge([for x in opaque.a : { (x) = 1 }]...)", "merge([for x in opaque.a : { (x) = 2 }]...)", Possible),
+        (r#"tolist(toset([opaque.a, "b"]))[0]"#, r#""b""#, Possible),
+        ("[tostring(null)]", "[null]", Possible),
         ("try(opaque.a.b, 1)", "try(opaque.a.b, 2)", Possible),
         ("try(opaque.a, 1)", "try(opaque.a, 2)", None),
         ("sha256(jsonencode([opaque.a, 1]))", "sha256(jsonencode([opaque.a, 2]))", Certain),
@@ -79,5 +109,8 @@ fn work_and_size_are_bounded() {
     assert!(!doubled.is_known());
     let laughs: String = (1..40).map(|at| format!("a{at}: &a{at} [*a{0}, *a{0}]\\n", at - 1)).collect();
     assert!(!value(&format!(r#"yamldecode("a0: &a0 1\n{laughs}")"#)).unwrap().is_known());
+    let searches = r#"[for i in range(1000) : regexall("(0{1,30}){1,30}1", format("%090000d", i))][0]"#;
+    assert!(!value(searches).is_ok_and(|found| found.is_known()));
+    assert!(value("1e9999 * 2").unwrap().is_unknown());
     assert!(value(r#"indent(1e12, "a\nb")"#).unwrap().is_unknown());
 }

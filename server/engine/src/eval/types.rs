@@ -1,16 +1,18 @@
-//! Types: of a value, of a variable's `type`, and the one that several values share.
+//! Types: of a value, and of a variable's `type`.
 
 use std::collections::BTreeMap;
 
 use smol_str::SmolStr;
 
 use super::{MappingKind, SequenceKind, Value, constant};
-use crate::syntax::expr::{Expr, ExprKind};
+use crate::syntax::expr::{Access, Expr, ExprKind};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub(crate) enum Type {
-    /// Also the type of `null` and of most unknown values.
+    /// Also the type of a bare `null`.
     Any,
+    /// That of a value which does not show its type.
+    Unknown,
     String,
     Number,
     Bool,
@@ -21,10 +23,10 @@ pub(crate) enum Type {
     Object(BTreeMap<SmolStr, Attribute>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub(crate) struct Attribute {
     pub ty: Type,
-    /// Present, if only as null, when the attribute is optional.
+    /// Present, if only as null, when the attribute is optional. It has the attribute's type.
     pub default: Option<Value>,
 }
 
@@ -34,10 +36,16 @@ impl From<Type> for Attribute {
     }
 }
 
+impl Attribute {
+    fn optional(ty: Type, default: &Value) -> Self {
+        Self { default: Some(default.convert(&ty).unwrap_or_else(|_| default.clone())), ty }
+    }
+}
+
 impl Type {
     /// An object whose attributes may all be left out.
     pub(crate) fn with_optional(attributes: impl Iterator<Item = (SmolStr, Self)>) -> Self {
-        Self::Object(attributes.map(|(name, ty)| (name, Attribute { ty, default: Some(Value::Null) })).collect())
+        Self::Object(attributes.map(|(name, ty)| (name, Attribute::optional(ty, &Value::Null))).collect())
     }
 
     /// Reads a type constraint. What cannot be read constrains nothing.
@@ -63,8 +71,10 @@ impl Type {
     }
 
     pub(super) fn of(value: &Value) -> Self {
-        let element = || Box::new(Self::shared_by(value.elements()).unwrap_or(Self::Any));
+        let element = || Box::new(value.element_type());
         match value {
+            Value::Null => Self::Any,
+            Value::NullOf(ty) => (**ty).clone(),
             Value::Bool(_) => Self::Bool,
             Value::Number(_) => Self::Number,
             Value::String(_) => Self::String,
@@ -75,55 +85,46 @@ impl Type {
             Value::Mapping(MappingKind::Object, fields) => {
                 Self::Object(fields.iter().map(|(name, value)| (name.clone(), Self::of(value).into())).collect())
             }
-            _ if value.is_string() => Self::String,
-            _ => Self::Any,
+            Value::Unknown(_) if value.is_string() => Self::String,
+            Value::Unknown(_) => Self::Unknown,
         }
     }
 
-    /// The type that all the values convert to.
-    pub(super) fn shared_by<'a>(values: impl IntoIterator<Item = &'a Value>) -> Option<Self> {
-        Self::unify(values.into_iter().map(Self::of).collect())
+    /// The type that a value of `own` gets under this constraint: nothing is optional, and `any` stands for its own.
+    pub(super) fn taken_by(&self, own: &Self) -> Self {
+        let element = |wanted: &Self| Box::new(wanted.taken_by(&Self::unify(own.parts()).unwrap_or(Self::Any)));
+        match self {
+            Self::Any | Self::Unknown if *own != Self::Any => own.clone(),
+            Self::List(wanted) => Self::List(element(wanted)),
+            Self::Set(wanted) => Self::Set(element(wanted)),
+            Self::Map(wanted) => Self::Map(element(wanted)),
+            Self::Tuple(parts) => {
+                let own = own.parts().chain(std::iter::repeat(&Self::Any));
+                Self::Tuple(parts.iter().zip(own).map(|(part, own)| part.taken_by(own)).collect())
+            }
+            Self::Object(attributes) => {
+                let own = |name| match own {
+                    Self::Object(own) => own.get(name).map_or(&Self::Any, |own| &own.ty),
+                    Self::Map(element) => element,
+                    _ => &Self::Any,
+                };
+                let taken = attributes.iter().map(|(name, it)| (name.clone(), it.ty.taken_by(own(name)).into()));
+                Self::Object(taken.collect())
+            }
+            _ => self.clone(),
+        }
     }
 
-    fn unify(mut types: Vec<Self>) -> Option<Self> {
-        types.retain(|ty| *ty != Self::Any);
-        types.dedup();
-        if types.len() <= 1 {
-            return Some(types.pop().unwrap_or(Self::Any));
-        }
-        let all = |test: fn(&Self) -> bool| types.iter().all(test);
-        if all(Self::is_primitive) {
-            return types.contains(&Self::String).then_some(Self::String);
-        }
-        if types.iter().all(|ty| ty.has_layout_of(&types[0])) {
-            return Self::unify_by_part(types);
-        }
-        let wrap = if all(|ty| matches!(ty, Self::Object(_) | Self::Map(_))) {
-            Self::Map
-        } else if !all(|ty| matches!(ty, Self::Tuple(_) | Self::List(_) | Self::Set(_))) {
-            return None;
-        } else if all(|ty| !matches!(ty, Self::List(_))) && !all(|ty| matches!(ty, Self::Tuple(_))) {
-            Self::Set
-        } else {
-            Self::List
-        };
-        Self::unify(types.into_iter().flat_map(Self::into_parts).collect()).map(|element| wrap(Box::new(element)))
-    }
-
-    fn unify_by_part(types: Vec<Self>) -> Option<Self> {
-        let names: Option<Vec<SmolStr>> = match &types[0] {
-            Self::Object(attributes) => Some(attributes.keys().cloned().collect()),
-            _ => None,
-        };
-        let mut columns: Vec<Vec<Self>> = Vec::new();
-        for parts in types.into_iter().map(Self::into_parts) {
-            columns.resize_with(parts.len(), Vec::new);
-            columns.iter_mut().zip(parts).for_each(|(column, part)| column.push(part));
-        }
-        let parts: Vec<Self> = columns.into_iter().map(Self::unify).collect::<Option<_>>()?;
-        Some(match names {
-            Some(names) => Self::Object(names.into_iter().zip(parts.into_iter().map(Attribute::from)).collect()),
-            None => Self::Tuple(parts),
+    /// The type at the end of these steps. Nothing if no value of this type has them.
+    pub(super) fn after(self, steps: &[Access]) -> Option<Self> {
+        steps.iter().try_fold(self, |ty, step| match (ty, step) {
+            (ty @ (Self::Any | Self::Unknown), _) => Some(ty),
+            (Self::Object(mut attributes), Access::Attribute(name)) => attributes.remove(name).map(|it| it.ty),
+            (Self::Map(element), Access::Attribute(_) | Access::Index(_)) | (Self::List(element), Access::Index(_)) => {
+                Some(*element)
+            }
+            (_, Access::Attribute(_)) => None,
+            _ => Some(Self::Unknown),
         })
     }
 
@@ -131,31 +132,35 @@ impl Type {
         matches!(self, Self::String | Self::Number | Self::Bool)
     }
 
-    fn has_layout_of(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Tuple(parts), Self::Tuple(others)) => parts.len() == others.len(),
-            (Self::Object(attributes), Self::Object(others)) => attributes.keys().eq(others.keys()),
-            _ => false,
-        }
+    /// Whether this type, or one inside it, is `part`.
+    pub(super) fn holds(&self, part: &Self) -> bool {
+        self == part || self.parts().any(|inner| inner.holds(part))
     }
 
-    fn into_parts(self) -> Vec<Self> {
-        match self {
-            Self::List(element) | Self::Set(element) | Self::Map(element) => vec![*element],
-            Self::Tuple(parts) => parts,
-            Self::Object(attributes) => attributes.into_values().map(|attribute| attribute.ty).collect(),
-            _ => Vec::new(),
-        }
+    pub(super) fn has_defaults(&self) -> bool {
+        let has_default = |attribute: &Attribute| attribute.default.as_ref().is_some_and(|value| !value.is_null());
+        matches!(self, Self::Object(attributes) if attributes.values().any(has_default))
+            || self.parts().any(Self::has_defaults)
+    }
+
+    pub(super) fn parts(&self) -> impl Iterator<Item = &Self> {
+        let (parts, attributes) = match self {
+            Self::List(element) | Self::Set(element) | Self::Map(element) => (std::slice::from_ref(&**element), None),
+            Self::Tuple(parts) => (&parts[..], None),
+            Self::Object(attributes) => (&[][..], Some(attributes)),
+            _ => (&[][..], None),
+        };
+        parts.iter().chain(attributes.into_iter().flatten().map(|(_, attribute)| &attribute.ty))
     }
 }
 
 fn attribute((key, value): &(Expr, Expr)) -> Option<(SmolStr, Attribute)> {
     let ExprKind::String(key) = &key.kind else { return None };
     let attribute = match &value.kind {
-        ExprKind::Call { name, arguments, .. } if name == "optional" => Attribute {
-            ty: Type::from_constraint(arguments.first()?),
-            default: Some(arguments.get(1).and_then(|default| constant(default).ok()).unwrap_or(Value::Null)),
-        },
+        ExprKind::Call { name, arguments, .. } if name == "optional" => Attribute::optional(
+            Type::from_constraint(arguments.first()?),
+            &arguments.get(1).and_then(|default| constant(default).ok()).unwrap_or(Value::Null),
+        ),
         _ => Type::from_constraint(value).into(),
     };
     Some((key.clone(), attribute))

@@ -53,6 +53,11 @@ pub(crate) enum Shape {
         fields: Value,
         rest: Value,
     },
+    /// The merge of two objects or maps, of which at least the upper one is unknown.
+    Over {
+        under: Value,
+        over: Value,
+    },
     /// A collection whose keys are unknown, and identified by `extent`. Each element looks like `element`.
     Each {
         extent: Value,
@@ -168,6 +173,17 @@ impl Value {
         }
     }
 
+    pub(crate) fn over(under: Value, over: Value) -> Self {
+        let mut summary = Summary::of(fingerprint("over"), [&under, &over]);
+        summary.pending = summary.pending.min(Pending::Maybe);
+        Self::shaped(Shape::Over { under, over }, summary)
+    }
+
+    /// A collection of some of these elements, where `extent` decides which and in what order.
+    pub(super) fn in_unknown_order(extent: Value, elements: Vec<Value>) -> Self {
+        Self::each(extent.clone(), Self::choice(extent, Self::tuple(elements)))
+    }
+
     pub(crate) fn each(extent: Value, element: Value) -> Self {
         if extent.pending() == Pending::Yes {
             return Self::derived("each", [&extent, &element]);
@@ -181,6 +197,11 @@ impl Value {
         let mut summary = Summary::of(fingerprint("choice"), [&selector, &options]);
         if selector.pending() == Pending::Yes || options.is_unknown() {
             return Self::unknown(summary.fingerprint, summary.pending);
+        }
+        if let Some(first) = options.elements().next().filter(|_| summary.pending == Pending::No)
+            && options.elements().all(|option| option == first)
+        {
+            return first.clone();
         }
         if options.elements().any(|option| option.pending() != Pending::Yes) {
             summary.pending = summary.pending.min(Pending::Maybe);
@@ -222,7 +243,8 @@ impl Value {
     pub(crate) fn pending_itself(&self) -> Pending {
         match self.shape() {
             None => Pending::No,
-            Some(Shape::Open { rest, .. }) => rest.pending(),
+            Some(Shape::Open { rest, .. }) => rest.pending_itself(),
+            Some(Shape::Over { under, over }) => under.pending_itself().max(over.pending_itself()),
             Some(Shape::Each { extent, .. }) => extent.pending(),
             Some(Shape::Choice { selector, options }) => {
                 let (least, most) = options
@@ -242,7 +264,8 @@ impl Value {
             Some(Shape::Choice { selector, options }) => {
                 Self::choice(selector.clone(), options.map_elements(Self::extent))
             }
-            Some(Shape::Open { fields, rest }) => Self::derived("extent", [&fields.extent(), rest]),
+            Some(Shape::Open { fields, rest }) => Self::derived("extent", [&fields.extent(), &rest.extent()]),
+            Some(Shape::Over { under, over }) => Self::derived("extent", [&under.extent(), &over.extent()]),
             Some(_) => self.clone(),
             None => Self::tuple(self.entries().into_iter().flatten().map(|(key, _)| key).collect()),
         }
@@ -257,6 +280,7 @@ impl Value {
             Some(Shape::Open { fields, rest }) => {
                 Self::open(rekey(fields).fields().cloned().unwrap_or_default(), rekey(rest))
             }
+            Some(Shape::Over { under, over }) => Self::over(rekey(under), rekey(over)),
             Some(Shape::Each { extent, element }) => Self::each(rekey(extent), rekey(element)),
             Some(Shape::Choice { selector, options }) => Self::choice(rekey(selector), rekey(options)),
             Some(Shape::Any) => Self::unknown(fingerprint((self.fingerprint(), key)), self.pending()),

@@ -1,14 +1,15 @@
 //! Values. They are cheap to clone, and one that would grow past the limits becomes opaque instead.
 
-use std::cmp::Ordering;
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::Error;
 use super::unknown::{Pending, Unknown, fingerprint};
+use super::{Error, Number, Type, sets};
 
 /// Counted in elements and bytes of text, with shared parts counted each time.
 pub(super) const MAX_SIZE: usize = 1 << 20;
@@ -18,9 +19,12 @@ pub(crate) type Fields = BTreeMap<SmolStr, Value>;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Value {
+    /// The bare `null`. Ask [`Value::is_null`] to cover typed ones too.
     Null,
+    NullOf(Arc<Type>),
     Bool(bool),
-    Number(f64),
+    Number(Number),
+    /// In Unicode's composed form, which [`Value::string`] sees to.
     String(SmolStr),
     Sequence(SequenceKind, Arc<Summed<Vec<Value>>>),
     Mapping(MappingKind, Arc<Summed<Fields>>),
@@ -45,6 +49,8 @@ pub(crate) enum MappingKind {
 pub(crate) struct Summed<T> {
     contents: T,
     summary: Summary,
+    /// The type of the elements that an empty collection would have, unless that is `any`.
+    vacant: Option<Box<Type>>,
 }
 
 impl<T> Deref for Summed<T> {
@@ -59,6 +65,8 @@ impl<T> Deref for Summed<T> {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Summary {
     pub fingerprint: u64,
+    /// A digest of the types that the fingerprint leaves out: those of nulls and of empty collections.
+    pub typing: u32,
     pub size: usize,
     pub depth: usize,
     pub known: bool,
@@ -67,12 +75,13 @@ pub(super) struct Summary {
 
 impl Summary {
     pub(super) fn leaf(fingerprint: u64, size: usize) -> Self {
-        Self { fingerprint, size, depth: 0, known: true, pending: Pending::No }
+        Self { fingerprint, typing: 0, size, depth: 0, known: true, pending: Pending::No }
     }
 
     pub(super) fn of<'a>(seed: u64, parts: impl IntoIterator<Item = &'a Value>) -> Self {
         parts.into_iter().map(Value::summary).fold(Self::leaf(seed, 1), |whole, part| Self {
             fingerprint: fingerprint((whole.fingerprint, part.fingerprint)),
+            typing: whole.typing.wrapping_mul(31).wrapping_add(part.typing),
             size: whole.size.saturating_add(part.size),
             depth: whole.depth.max(part.depth + 1),
             known: whole.known && part.known,
@@ -90,27 +99,76 @@ impl Summary {
 impl Value {
     pub(crate) fn string(text: impl AsRef<str>) -> Self {
         let text = text.as_ref();
-        if text.len() > MAX_SIZE { Self::opaque(text) } else { Self::String(text.into()) }
+        match text.len() {
+            length if length > MAX_SIZE => Self::opaque(text),
+            _ if text.is_ascii() || is_nfc(text) => Self::String(text.into()),
+            _ => Self::String(text.nfc().collect()),
+        }
+    }
+
+    /// Like [`Self::string`], but shares the text where it can.
+    pub(super) fn literal(text: &SmolStr) -> Self {
+        if text.is_ascii() { Self::String(text.clone()) } else { Self::string(text) }
     }
 
     pub(crate) fn count(number: usize) -> Self {
-        Self::Number(number as f64)
+        Self::Number(Number::count(number as i64))
+    }
+
+    /// A number from its digits. One that is out of range is opaque.
+    pub(crate) fn number(text: &str) -> Result<Self, Error> {
+        match Number::parse(text) {
+            Err(Error::Undecided) => Ok(Self::opaque(("number", text))),
+            number => number.map(Self::Number),
+        }
+    }
+
+    pub(crate) fn null_of(ty: Type) -> Self {
+        if ty == Type::Any { Self::Null } else { Self::NullOf(Arc::new(ty)) }
     }
 
     pub(crate) fn sequence(kind: SequenceKind, mut contents: Vec<Value>) -> Self {
         if kind == SequenceKind::Set {
-            contents.sort_by(set_order);
-            contents.dedup();
+            sets::arrange(&mut contents);
         }
         let summary = Summary::of(fingerprint(kind), &contents);
-        summary.overflow().unwrap_or_else(|| Self::Sequence(kind, Arc::new(Summed { contents, summary })))
+        summary.overflow().unwrap_or_else(|| Self::Sequence(kind, Arc::new(Summed { contents, summary, vacant: None })))
     }
 
     pub(crate) fn mapping(kind: MappingKind, contents: Fields) -> Self {
         let seed = contents.keys().fold(fingerprint(("mapping", kind)), |seed, key| fingerprint((seed, key)));
         let mut summary = Summary::of(seed, contents.values());
         summary.size += contents.keys().map(SmolStr::len).sum::<usize>();
-        summary.overflow().unwrap_or_else(|| Self::Mapping(kind, Arc::new(Summed { contents, summary })))
+        summary.overflow().unwrap_or_else(|| Self::Mapping(kind, Arc::new(Summed { contents, summary, vacant: None })))
+    }
+
+    /// Gives an empty list, set or map the type of its elements. Any other value stays as it is.
+    pub(crate) fn or_empty_of(self, element: impl FnOnce() -> Type) -> Self {
+        fn vacant<T: Default>(empty: &Summed<T>, element: Type) -> Arc<Summed<T>> {
+            let vacant = (element != Type::Any).then(|| Box::new(element));
+            let summary = Summary { typing: vacant.as_ref().map_or(0, |ty| fingerprint(ty) as u32), ..empty.summary };
+            Arc::new(Summed { contents: T::default(), summary, vacant })
+        }
+        match self {
+            Self::Sequence(kind, items) if items.is_empty() && kind != SequenceKind::Tuple => {
+                Self::Sequence(kind, vacant(&items, element()))
+            }
+            Self::Mapping(MappingKind::Map, fields) if fields.is_empty() => {
+                Self::Mapping(MappingKind::Map, vacant(&fields, element()))
+            }
+            other => other,
+        }
+    }
+
+    /// Of a list, a set or a map.
+    pub(super) fn element_type(&self) -> Type {
+        let vacant = match self {
+            _ if self.elements().next().is_some() => return Type::shared_by(self.elements()).unwrap_or(Type::Unknown),
+            Self::Sequence(_, items) => items.vacant.as_deref(),
+            Self::Mapping(_, fields) => fields.vacant.as_deref(),
+            _ => None,
+        };
+        vacant.cloned().unwrap_or(Type::Any)
     }
 
     pub(crate) fn tuple(items: Vec<Value>) -> Self {
@@ -130,7 +188,7 @@ impl Value {
         match json {
             Json::Null => Self::Null,
             Json::Bool(value) => Self::Bool(*value),
-            Json::Number(number) => number.as_f64().map_or_else(|| Self::opaque(number), Self::Number),
+            Json::Number(number) => Self::number(&number.to_string()).unwrap_or_else(|_| Self::opaque(number)),
             Json::String(text) => Self::string(text),
             Json::Array(items) => Self::tuple(items.iter().map(Self::from_json).collect()),
             Json::Object(fields) => Self::object(fields.iter().map(|(k, v)| (k.into(), Self::from_json(v))).collect()),
@@ -140,9 +198,9 @@ impl Value {
     pub(super) fn summary(&self) -> Summary {
         match self {
             Self::Null => Summary::leaf(0, 1),
+            Self::NullOf(ty) => Summary { typing: fingerprint(ty) as u32, ..Summary::leaf(0, 1) },
             Self::Bool(value) => Summary::leaf(1 + u64::from(*value), 1),
-            // Adding zero turns -0 into 0.
-            Self::Number(number) => Summary::leaf(fingerprint((number + 0.0).to_bits()), 1),
+            Self::Number(number) => Summary::leaf(fingerprint(number), number.size()),
             Self::String(text) => Summary::leaf(fingerprint(("string", text)), text.len().max(1)),
             Self::Sequence(_, items) => items.summary,
             Self::Mapping(_, fields) => fields.summary,
@@ -173,7 +231,7 @@ impl Value {
     }
 
     pub(crate) fn is_null(&self) -> bool {
-        matches!(self, Self::Null)
+        matches!(self, Self::Null | Self::NullOf(_))
     }
 
     pub(crate) fn is_unknown(&self) -> bool {
@@ -213,6 +271,7 @@ impl Value {
     /// The same kind of collection with each element replaced. Any other value stays as it is.
     pub(crate) fn map_elements(&self, mut change: impl FnMut(&Value) -> Value) -> Value {
         match self {
+            _ if self.elements().next().is_none() => self.clone(),
             Self::Sequence(kind, items) => Self::sequence(*kind, items.iter().map(change).collect()),
             Self::Mapping(kind, fields) => {
                 Self::mapping(*kind, fields.iter().map(|(key, value)| (key.clone(), change(value))).collect())
@@ -235,17 +294,8 @@ impl PartialEq for Value {
     }
 }
 
-/// Primitives go in their natural order. The real order of other elements is an accident of cty's hashing.
-fn set_order(left: &Value, right: &Value) -> Ordering {
-    let rank = |value: &Value| match value {
-        Value::String(_) => 0,
-        Value::Number(_) => 1,
-        Value::Bool(_) => 2,
-        _ => 3,
-    };
-    match (left, right) {
-        (Value::String(left), Value::String(right)) => left.cmp(right),
-        (Value::Number(left), Value::Number(right)) => left.total_cmp(right),
-        _ => rank(left).cmp(&rank(right)).then_with(|| left.fingerprint().cmp(&right.fingerprint())),
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.fingerprint().hash(state);
     }
 }

@@ -48,8 +48,8 @@ fn restore_key(old: &Value, new: &Value, key: &str) -> Option<Value> {
     let was = old.get(&Value::string(key)).unwrap_or(Value::Null);
     match new {
         Value::Mapping(MappingKind::Object, _) => Some(old.clone()),
-        Value::Null if was.is_null() => None,
-        Value::Null => with_field(&Value::mapping(MappingKind::Map, Default::default()), key, was),
+        _ if new.is_null() && was.is_null() => None,
+        _ if new.is_null() => with_field(&Value::mapping(MappingKind::Map, Default::default()), key, was),
         _ => {
             let restored = with_field(new, key, was)?;
             let is_emptied = old.is_null() && restored.fields().is_ok_and(|fields| fields.is_empty());

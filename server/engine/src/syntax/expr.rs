@@ -18,7 +18,10 @@ pub(crate) enum ExprKind {
     Unparsed,
     Null,
     Bool(bool),
+    /// One of at most fifteen digits, which a float gives back as they were written.
     Number(f64),
+    /// Any other number, as it is written.
+    LongNumber(SmolStr),
     /// A string without interpolation, unescaped.
     String(SmolStr),
     /// A quoted or heredoc template, with `~` and `<<-` already applied to its literals.

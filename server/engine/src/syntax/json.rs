@@ -12,7 +12,7 @@ pub(super) struct Json {
 pub(super) enum JsonKind {
     Null,
     Bool(bool),
-    Number(f64),
+    Number,
     String(String),
     Array(Vec<Json>),
     Object(Vec<Property>),
@@ -72,8 +72,8 @@ fn value(cursor: &mut Cursor<'_>, depth: usize) -> Scan<Json> {
             cursor.eat("-");
             cursor.number();
             let digits = &cursor.text[start..cursor.at];
-            match (serde_json::from_str::<serde::de::IgnoredAny>(digits), digits.parse()) {
-                (Ok(_), Ok(number)) => JsonKind::Number(number),
+            match serde_json::from_str::<serde::de::IgnoredAny>(digits) {
+                Ok(_) => JsonKind::Number,
                 _ => return cursor.fault_at(cursor.span_from(start), Problem::Invalid("not a JSON number")),
             }
         }

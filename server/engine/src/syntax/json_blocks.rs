@@ -219,6 +219,6 @@ fn collect_references(text: &str, json: &Json, strings: Strings, out: &mut Vec<R
                 collect_references(text, &property.value, strings, out);
             }
         }
-        JsonKind::Null | JsonKind::Bool(_) | JsonKind::Number(_) => {}
+        JsonKind::Null | JsonKind::Bool(_) | JsonKind::Number => {}
     }
 }

@@ -15,7 +15,7 @@ use super::json::{self, Json, JsonKind};
 use super::skeleton::Skeleton;
 use super::summary::{Form, Strings};
 use super::value::ValueScanner;
-use super::{Span, without_mark};
+use super::{Problem, Span, without_mark};
 
 pub(super) fn parse_value(text: &str, form: Form) -> Expr {
     let parsed = match form {
@@ -35,6 +35,25 @@ pub(crate) fn parse_expression(text: &str) -> Expr {
 pub(crate) fn parse_template(text: &str) -> Expr {
     let kind = parse(without_mark(text), Strings::Templates, &|span| span);
     Expr { span: Span::new(0, text.len()), kind: kind.unwrap_or(ExprKind::Unparsed) }
+}
+
+/// Reads JSON as plain data. Nothing if it is not JSON.
+pub(crate) fn parse_json(text: &str) -> Option<Expr> {
+    match json::read(text) {
+        Ok(json) => Some(from_json(text, &json, Strings::Literals)),
+        Err(fault) => (fault.problem == Problem::TooDeep).then(|| parse_value(text, Form::Broken)),
+    }
+}
+
+fn number(text: &str) -> ExprKind {
+    let digits = text.bytes().filter(u8::is_ascii_digit).count();
+    match text.parse::<f64>() {
+        Ok(number) if digits <= f64::DIGITS as usize && (number.is_normal() || !text.contains(['e', 'E'])) => {
+            ExprKind::Number(number)
+        }
+        Ok(_) => ExprKind::LongNumber(text.into()),
+        Err(_) => ExprKind::Unparsed,
+    }
 }
 
 /// The commonest values need no parser.
@@ -61,7 +80,7 @@ fn from_json(text: &str, json: &Json, strings: Strings) -> Expr {
     let kind = match &json.kind {
         JsonKind::Null => ExprKind::Null,
         JsonKind::Bool(value) => ExprKind::Bool(*value),
-        JsonKind::Number(value) => ExprKind::Number(*value),
+        JsonKind::Number => number(&text[json.span.range()]),
         JsonKind::String(content) => return from_json_string(text, content, json.span, strings),
         JsonKind::Array(elements) => {
             ExprKind::Tuple(elements.iter().map(|element| from_json(text, element, strings)).collect())
@@ -154,8 +173,8 @@ impl Lowering<'_> {
     /// hcl-edit takes a minus sign into the number.
     fn number(&self, range: Range<usize>) -> ExprKind {
         let digits = self.skeleton[range.clone()].trim_start_matches(['-', ' ']).len();
-        let sign = if digits < range.len() { -1.0 } else { 1.0 };
-        self.text[range.end - digits..range.end].parse().map_or(ExprKind::Unparsed, |n: f64| ExprKind::Number(sign * n))
+        let sign = if digits < range.len() { "-" } else { "" };
+        number(&[sign, &self.text[range.end - digits..range.end]].concat())
     }
 
     fn literal(&self, start: usize) -> ExprKind {

@@ -14,7 +14,7 @@ pub(crate) fn spelling(attr: Attr<'_>, expr: &Expr) -> u64 {
         ExprKind::Unparsed => attr.text_of(expr).split_whitespace().for_each(|word| state.write(word.as_bytes())),
         ExprKind::Bool(value) => value.hash(&mut state),
         ExprKind::Number(number) => number.to_bits().hash(&mut state),
-        ExprKind::String(text) | ExprKind::Variable(text) => text.hash(&mut state),
+        ExprKind::String(text) | ExprKind::Variable(text) | ExprKind::LongNumber(text) => text.hash(&mut state),
         ExprKind::Template(parts) => hash_parts(parts, &mut state),
         ExprKind::Traversal(_, steps) => hash_steps(steps, &mut state),
         ExprKind::Call { name, expand_last, .. } => (name, expand_last).hash(&mut state),

@@ -1,7 +1,8 @@
 //! The value of a reference to one object: its arguments, and a stand-in for each attribute that the provider sets.
 
+use super::body::value_type;
 use super::{Object, default_of, is_exact};
-use crate::eval::{Difference, Pending, Shape, Value, fingerprint};
+use crate::eval::{self, Difference, Pending, Shape, Value, fingerprint};
 use crate::model::Kind;
 use crate::providers::{Member, Object as Schema, Type};
 
@@ -63,8 +64,10 @@ fn unwritten(object: &Object<'_>, member: &Member, path: &str, identity: u64) ->
     let is_name = matches!(path, "id" | "name")
         || facts.and_then(|it| it.unique_name()).is_some_and(|it| it.name_argument == path);
     let pending = match (member.computed, is_exact(facts)) {
-        (false, true) if member.is_block && !matches!(member.ty, Type::Object(_)) => return Value::list(Vec::new()),
-        (false, true) => return Value::Null,
+        (false, true) if member.is_block && !matches!(member.ty, Type::Object(_)) => {
+            return Value::list(Vec::new()).or_empty_of(|| eval::Type::Unknown);
+        }
+        (false, true) => return Value::Null.convert(&value_type(&member.ty)).unwrap_or(Value::Null),
         (false, false) if member.is_block => object.computed_pending().min(Pending::Maybe),
         // Its default is the same for every object of the type.
         (false, false) => {

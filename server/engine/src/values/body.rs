@@ -160,7 +160,7 @@ impl Blocks {
     }
 }
 
-fn value_type(ty: &Type) -> eval::Type {
+pub(super) fn value_type(ty: &Type) -> eval::Type {
     let boxed = |element: &Type| Box::new(value_type(element));
     match ty {
         Type::String => eval::Type::String,

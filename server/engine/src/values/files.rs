@@ -9,11 +9,14 @@ use smol_str::SmolStr;
 use super::reader::Reader;
 use super::{Evaluation, Object, Read, Source, Trace};
 use crate::eval::{self, Error, Lookup, Pending, Scope, SequenceKind, Shape, Value, encode_bytes, fingerprint};
+use crate::model::Dialect;
 use crate::syntax::expr::Expr;
 use crate::syntax::parse_template;
 
 /// How deep `templatefile` is followed into itself.
 const MAX_TEMPLATE_DEPTH: usize = 4;
+/// What finding one file costs, beside the work on its text.
+const STEPS_PER_FILE: usize = 200;
 
 /// The arguments through which data sources read a file, or all the files of a folder.
 const FILE_ARGUMENTS: [&str; 2] = ["filename", "source_file"];
@@ -54,7 +57,8 @@ pub(super) struct Cache<'a> {
     results: FxHashMap<(SmolStr, PathBuf), Option<Value>>,
     listings: FxHashMap<(PathBuf, SmolStr), Option<Rc<[String]>>>,
     templates: FxHashMap<u64, Rc<Expr>>,
-    depth: usize,
+    /// The templates that are being rendered, each with its variables.
+    rendering: Vec<u64>,
 }
 
 impl<'a> Cache<'a> {
@@ -64,7 +68,7 @@ impl<'a> Cache<'a> {
             results: FxHashMap::default(),
             listings: FxHashMap::default(),
             templates: FxHashMap::default(),
-            depth: 0,
+            rendering: Vec::new(),
         }
     }
 }
@@ -157,6 +161,25 @@ impl<'a> Evaluation<'a> {
         self.files.listings.entry(key).or_insert_with_key(|(dir, _)| files.find(dir, pattern).map(Rc::from)).clone()
     }
 
+    /// The pattern is a path like any other, so it may repeat a slash or climb out of `dir`.
+    fn file_set(&mut self, dir: &str, pattern: &str) -> Option<Value> {
+        let (mut base, mut parts) = (dir.to_owned(), Vec::new());
+        for part in pattern.split('/').filter(|part| !matches!(*part, "" | ".")) {
+            match part {
+                ".." if parts.pop().is_none() => base += "/..",
+                ".." => {}
+                _ => parts.push(part),
+            }
+        }
+        let names = self.find_files(&base, &parts.join("/"))?;
+        self.steps_left = self.steps_left.saturating_sub(names.len());
+        let (from, to) = (self.absolute(dir), self.absolute(&base));
+        let name = |name: &String| {
+            if from == to { Value::string(name) } else { Value::string(relative(&to.join(name), &from)) }
+        };
+        Some(Value::sequence(SequenceKind::Set, names.iter().map(name).collect()).or_empty_of(|| eval::Type::String))
+    }
+
     /// Changes when any of the files does.
     pub(crate) fn digest_files(&mut self, dir: &str, pattern: &str) -> Value {
         let names = self.find_files(dir, pattern).unwrap_or_default();
@@ -172,8 +195,17 @@ impl Reader<'_, '_> {
             ("abspath", [Value::String(path)]) => Ok(Value::string(with_slashes(&self.values.absolute(path)))),
             ("pathexpand", [path @ Value::String(text)]) if !text.starts_with('~') => Ok(path.clone()),
             ("fileset", [Value::String(dir), Value::String(pattern)]) => {
-                let names = self.values.find_files(dir, pattern)?;
-                let set = Value::sequence(SequenceKind::Set, names.iter().map(Value::string).collect());
+                // The `!` of `[!a]` negates for OpenTofu alone. It loses that meaning after a character that no name has.
+                let as_terraform = pattern.replace("[!", "[\0!");
+                let set = match self.values.modules[0].instance.module.tool().dialect {
+                    Some(Dialect::Terraform) => self.values.file_set(dir, &as_terraform)?,
+                    Some(Dialect::OpenTofu) => self.values.file_set(dir, pattern)?,
+                    None => {
+                        let sets = [as_terraform.as_str(), pattern].map(|it| self.values.file_set(dir, it));
+                        let [terraform, opentofu] = sets;
+                        Value::either(Value::opaque("dialect"), terraform?, opentofu?)
+                    }
+                };
                 Ok(self.noted(name, &format!("{dir}/{pattern}"), set))
             }
             ("templatefile", [path, variables]) => {
@@ -199,6 +231,7 @@ impl Reader<'_, '_> {
     }
 
     fn file(&mut self, function: &str, path: &Value) -> Result<Value, Error> {
+        self.values.steps_left = self.values.steps_left.saturating_sub(STEPS_PER_FILE);
         let pieces = match path.shape() {
             None => {
                 let path = path.to_text()?;
@@ -228,15 +261,22 @@ impl Reader<'_, '_> {
     }
 
     fn render(&mut self, text: &Value, variables: &Value) -> Result<Value, Error> {
-        let by_inputs = || Value::derived("template", [text, variables]);
-        let is_decided = variables.pending() != Pending::Yes && self.values.files.depth < MAX_TEMPLATE_DEPTH;
-        let Some(source) = text.as_str().filter(|_| is_decided) else { return Ok(by_inputs()) };
+        let (inputs, first_read) = (Value::derived("template", [text, variables]), self.reads.len());
+        let rendering = &self.values.files.rendering;
+        let is_decided = variables.pending() != Pending::Yes
+            && rendering.len() < MAX_TEMPLATE_DEPTH
+            && !rendering.contains(&inputs.fingerprint());
+        let Some(source) = text.as_str().filter(|_| is_decided) else { return Ok(inputs) };
         let parse = || Rc::new(parse_template(source));
         let template = self.values.files.templates.entry(text.fingerprint()).or_insert_with(parse).clone();
-        self.values.files.depth += 1;
+        self.values.files.rendering.push(inputs.fingerprint());
         let rendered = eval::evaluate(&template, &mut Template { reader: self, variables });
-        self.values.files.depth -= 1;
-        Ok(rendered.map_or_else(|_| by_inputs(), |text| text.unless(variables.pending())))
+        self.values.files.rendering.pop();
+        let included = self.reads[first_read..].iter().map(|read| &read.value);
+        Ok(rendered.map_or_else(
+            |_| Value::derived("template", included.chain([&inputs])),
+            |text| text.unless(variables.pending()),
+        ))
     }
 }
 

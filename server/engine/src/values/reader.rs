@@ -107,6 +107,11 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
+    /// Only a reference or `sensitive` can bring a mark in. A question about known values records no references.
+    fn is_unmarked(&self, value: &Value) -> bool {
+        self.values.known.is_none() && self.reads.is_empty() && !self.is_secret && value.is_known()
+    }
+
     fn marks_of(&self, source: &Source, path: &[Value]) -> Difference {
         let trace = match source {
             Source::Trace(trace) => Some(*trace),
@@ -209,7 +214,12 @@ impl Scope for Reader<'_, '_> {
         if name == "sensitive" {
             (self.sensitive, self.is_secret) = (Difference::Certain, true);
         }
-        self.file_function(name, arguments)
+        match (name, arguments) {
+            ("issensitive", [value]) if self.is_unmarked(value) => Some(Ok(Value::Bool(false))),
+            ("issensitive", [value]) => Some(Ok(Value::loosely_derived((name, self.sensitive), [value]))),
+            ("ephemeralasnull", [value]) if self.is_unmarked(value) => Some(Ok(value.clone())),
+            _ => self.file_function(name, arguments),
+        }
     }
 
     fn steps_left(&mut self) -> Option<&mut usize> {

@@ -1,17 +1,23 @@
 //! `format`, `formatlist` and `join`, which keep unknown arguments as pieces of the text.
 
-use super::strings::bytewise;
+use dashu_int::ops::UnsignedAbs;
+
+use super::strings::graphemes;
 use super::{Outcome, encoding, within_limit};
-use crate::eval::{Error, Value};
+use crate::eval::{Error, Number, Type, Value};
 
 pub(super) fn call(name: &str, arguments: &[Value]) -> Outcome {
     match (name, arguments) {
         (_, [Value::Unknown(_), ..]) => Err(Error::Undecided),
         ("format", [pattern, arguments @ ..]) => format(&pattern.to_text()?, arguments),
         ("formatlist", [pattern, arguments @ ..]) => format_list(&pattern.to_text()?, arguments),
+        ("join", [_]) => Err(Error::Invalid),
         ("join", [separator, lists @ ..]) if !lists.iter().any(Value::has_unknown_keys) => {
-            let mut pieces = Vec::new();
+            let (separator, mut pieces) = (Value::String(separator.to_text()?), Vec::new());
             for list in lists {
+                if list.items()?.is_empty() {
+                    super::list_of(Type::String, list)?;
+                }
                 pieces.extend(list.items()?.iter().flat_map(|item| [separator.clone(), item.clone()]));
             }
             Value::text(pieces.get(1..).unwrap_or_default())
@@ -35,7 +41,7 @@ fn format_list(pattern: &str, arguments: &[Value]) -> Outcome {
         size += text.size() + pattern.len();
         within_limit(size).map(|()| text)
     });
-    rows.collect::<Result<_, _>>().map(Value::list)
+    Ok(Value::list(rows.collect::<Result<_, _>>()?).or_empty_of(|| Type::String))
 }
 
 fn format(mut pattern: &str, arguments: &[Value]) -> Outcome {
@@ -45,7 +51,7 @@ fn format(mut pattern: &str, arguments: &[Value]) -> Outcome {
         let end = rest.find(|c: char| c.is_ascii_alphabetic() || c == '%').ok_or(Error::Invalid)?;
         let (verb, letter) = (Verb::parse(&rest[..end]).ok_or(Error::Undecided)?, &rest[end..=end]);
         pattern = &rest[end + 1..];
-        if letter == "%" {
+        if letter == "%" && end == 0 {
             pieces.push(Value::string("%"));
             continue;
         }
@@ -55,6 +61,7 @@ fn format(mut pattern: &str, arguments: &[Value]) -> Outcome {
         size += argument.size() + verb.width + verb.precision.unwrap_or(0);
         within_limit(size)?;
         pieces.push(match letter {
+            "%" => return Err(Error::Undecided),
             _ if argument.is_known() => verb.apply(letter, argument)?,
             "s" | "d" if end == 0 => argument.clone(),
             _ => Value::derived(&rest[..=end], [argument]),
@@ -74,7 +81,7 @@ struct Verb<'a> {
 
 impl<'a> Verb<'a> {
     fn parse(text: &'a str) -> Option<Self> {
-        let number = |digits: &str| digits.parse::<u16>().ok().map(usize::from);
+        let number = |digits: &str| digits.parse::<u16>().ok().filter(|_| !digits.starts_with('+')).map(usize::from);
         let (text, argument) = match text.split_once('[') {
             Some((text, index)) => (text, Some(number(index.strip_suffix(']')?)?.checked_sub(1)?)),
             None => (text, None),
@@ -83,39 +90,70 @@ impl<'a> Verb<'a> {
             Some((text, digits)) => (text, Some(number(digits)?)),
             None => (text, None),
         };
-        let (flags, width) = text.split_at(text.len() - text.trim_start_matches(['0', '-', '#']).len());
+        let (flags, width) = text.split_at(text.len() - text.trim_start_matches(['0', '-', '#', '+', ' ']).len());
         Some(Self { flags, width: if width.is_empty() { 0 } else { number(width)? }, precision, argument })
     }
 
-    fn apply(&self, letter: &str, value: &Value) -> Outcome {
-        let is_plain_number = matches!(value, Value::Number(number) if number.fract() == 0.0 && number.abs() < 1e6);
-        let text = match (letter, self.precision, self.flags.contains('#')) {
-            ("v", None, false) if matches!(value, Value::Number(_)) && !is_plain_number => {
-                return Err(Error::Undecided);
-            }
-            ("v", None, false) if value.as_str().is_some() => value.to_text()?.into(),
-            ("v", None, _) => encoding::to_json(value)?.to_text()?.into(),
-            (_, _, true) => return Err(Error::Undecided),
-            ("s", None, _) => value.to_text()?.into(),
-            ("s", Some(most @ 1..), _) => bytewise(&value.to_text()?)?.chars().take(most).collect(),
-            ("q", None, _) => encoding::quote(&value.to_text()?),
-            ("t", None, _) if self.width == 0 => value.to_bool()?.to_string(),
-            ("d", None, _) => value.to_integer()?.to_string(),
-            ("x", None, _) if value.to_integer()? >= 0 => format!("{:x}", value.to_integer()?),
-            ("X", None, _) if value.to_integer()? >= 0 => format!("{:X}", value.to_integer()?),
-            ("f", precision, _) => format!("{:.*}", precision.unwrap_or(6), value.to_number()?),
-            _ => return Err(Error::Undecided),
-        };
-        self.pad(text).map(Value::string)
+    fn has(&self, flag: char) -> bool {
+        self.flags.contains(flag)
     }
 
-    fn pad(&self, text: String) -> Result<String, Error> {
-        let missing = if self.width == 0 { 0 } else { self.width.saturating_sub(bytewise(&text)?.len()) };
-        match (self.flags.contains('-'), self.flags.contains('0')) {
-            (true, false) => Ok(text + &" ".repeat(missing)),
-            (false, false) => Ok(" ".repeat(missing) + &text),
-            (false, true) if !text.starts_with('-') => Ok("0".repeat(missing) + &text),
-            _ => Err(Error::Undecided),
-        }
+    fn apply(&self, letter: &str, value: &Value) -> Outcome {
+        let cut = || -> Result<String, Error> {
+            Ok(graphemes(&value.to_text()?)
+                .take(self.precision.filter(|most| *most > 0).unwrap_or(usize::MAX))
+                .collect())
+        };
+        let text = match (letter, value) {
+            ("v", Value::String(text)) if !self.has('#') => text.to_string(),
+            ("v", Value::Number(number)) if !self.has('#') => {
+                [if number.has_minus() { "-" } else { "" }, &number.digits(false).general(None)].concat()
+            }
+            ("v", _) => encoding::to_json(value)?.to_text().map_err(|_| Error::Undecided)?.into(),
+            ("s", _) => cut()?,
+            ("q", _) => encoding::quote(&cut()?),
+            ("t", _) => return Ok(Value::string(value.to_bool()?.to_string())),
+            ("b" | "d" | "o" | "x" | "X" | "e" | "E" | "f" | "g" | "G", _) => {
+                return self.number(letter, &value.to_number()?).map(Value::string);
+            }
+            _ => return Err(Error::Invalid),
+        };
+        let padding =
+            (if self.has('0') { "0" } else { " " }).repeat(self.width.saturating_sub(graphemes(&text).count()));
+        Ok(Value::string(if self.has('-') { text + &padding } else { padding + &text }))
+    }
+
+    fn number(&self, letter: &str, number: &Number) -> Result<String, Error> {
+        let (mut has_minus, mut pads_with_zeros, mut prefix) = (number.has_minus(), self.has('0'), "");
+        let digits = match letter {
+            // Which of the two wins depends on the version of Go.
+            _ if self.has('0') && self.has('-') => return Err(Error::Undecided),
+            "e" | "E" => number.digits(true).scientific(self.precision.unwrap_or(6)),
+            "f" => number.digits(true).positional(Some(self.precision.unwrap_or(6))),
+            "g" | "G" => number.digits(self.precision.is_some()).general(self.precision),
+            _ if number.is_zero() && self.precision == Some(0) => return Ok(String::new()),
+            _ => {
+                let (radix, mark) = match letter {
+                    "b" => (2, "0b"),
+                    "o" => (8, "0"),
+                    "d" => (10, ""),
+                    _ => (16, "0x"),
+                };
+                has_minus &= !number.is_zero();
+                pads_with_zeros &= self.precision.is_none();
+                prefix = if self.has('#') { mark } else { "" };
+                let digits = number.to_whole().ok_or(Error::Invalid)?.unsigned_abs().in_radix(radix).to_string();
+                format!("{digits:0>0$}", self.precision.unwrap_or(0))
+            }
+        };
+        let signs = [("-", has_minus), ("+", self.has('+')), (" ", self.has(' '))];
+        let head = [signs.into_iter().find(|sign| sign.1).map_or("", |sign| sign.0), prefix].concat();
+        let missing = self.width.saturating_sub(head.len() + digits.len());
+        let text = match (self.has('-'), pads_with_zeros) {
+            (true, _) => head + &digits + &" ".repeat(missing),
+            (_, true) => head + &"0".repeat(missing) + &digits,
+            _ => " ".repeat(missing) + &head + &digits,
+        };
+        Ok(if matches!(letter, "E" | "G" | "X") { text.to_ascii_uppercase() } else { text })
     }
 }

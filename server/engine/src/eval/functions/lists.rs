@@ -4,34 +4,38 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::{Outcome, string_list, texts, within_limit};
-use crate::eval::convert::convert_all;
-use crate::eval::{Error, MappingKind, SequenceKind, Type, Value};
+use super::{Outcome, kept_items, list_of, string_list, texts, within_limit};
+use crate::eval::{Error, MappingKind, SequenceKind, Type, Value, operators};
 
 pub(super) fn call(name: &str, arguments: &[Value]) -> Outcome {
+    let is_true = |item: &Value| *item == Value::Bool(true);
     match (name, arguments) {
-        ("alltrue", [list]) => Ok(Value::Bool(flags(list)?.iter().all(|flag| *flag))),
-        ("anytrue", [list]) => Ok(Value::Bool(flags(list)?.contains(&true))),
+        ("alltrue", [list]) => Ok(Value::Bool(list_of(Type::Bool, list)?.elements().all(is_true))),
+        ("anytrue", [list]) => Ok(Value::Bool(list_of(Type::Bool, list)?.elements().any(is_true))),
         ("compact", [list]) => {
-            let items = convert_all(list.items()?, &Type::String)?;
-            Ok(string_list(items.iter().filter_map(Value::as_str).filter(|text| !text.is_empty())))
+            let list = list_of(Type::String, list)?;
+            Ok(string_list(kept_items(&list)?.iter().filter_map(Value::as_str).filter(|text| !text.is_empty())))
         }
         ("distinct", [list]) => {
-            let mut seen = FxHashSet::default();
-            Ok(Value::list(unified(list)?.into_iter().filter(|item| seen.insert(item.fingerprint())).collect()))
+            let (list, mut seen) = (list_of(Type::Any, list)?, FxHashSet::default());
+            Ok(part_of(&list, kept_items(&list)?.iter().filter(|item| seen.insert(item.fingerprint()))))
         }
         ("sort", [list]) => texts(list).map(|mut texts| {
             texts.sort();
             string_list(texts)
         }),
-        ("index", [list, wanted]) => {
-            list.items()?.iter().position(|item| item == wanted).map(Value::count).ok_or(Error::Invalid)
+        ("index", [Value::Sequence(SequenceKind::List | SequenceKind::Tuple, items), wanted]) if !wanted.is_null() => {
+            let found = items.iter().position(|item| is_true(&operators::equal(item, wanted)));
+            found.map(Value::count).ok_or(Error::Invalid)
         }
+        ("index", [_, _]) => Err(Error::Invalid),
         ("chunklist", [list, size]) => {
+            let list = list_of(Type::Any, list)?;
             let size = Some(size.to_index()?).filter(|size| *size > 0).unwrap_or(usize::MAX);
-            Ok(Value::list(unified(list)?.chunks(size).map(|chunk| Value::list(chunk.to_vec())).collect()))
+            let chunks = kept_items(&list)?.chunks(size).map(|chunk| Value::list(chunk.to_vec()));
+            Ok(Value::list(chunks.collect()).or_empty_of(|| Type::of(&list)))
         }
-        ("matchkeys", [values, keys, wanted]) => match_keys(unified(values)?, keys, wanted),
+        ("matchkeys", [values, keys, wanted]) => match_keys(&list_of(Type::Any, values)?, keys, wanted),
         ("transpose", [map]) => transpose(map),
         ("setunion", [_, ..]) => combine(arguments, |_| true),
         ("setintersection", [_, ..]) => combine(arguments, |within| !within.contains(&false)),
@@ -41,38 +45,44 @@ pub(super) fn call(name: &str, arguments: &[Value]) -> Outcome {
     }
 }
 
-fn unified(list: &Value) -> Result<Vec<Value>, Error> {
-    convert_all(list.items()?, &Type::Any)
+fn part_of<'a>(list: &Value, items: impl Iterator<Item = &'a Value>) -> Value {
+    Value::list(items.cloned().collect()).or_empty_of(|| list.element_type())
 }
 
-fn flags(list: &Value) -> Result<Vec<bool>, Error> {
-    list.items()?.iter().map(|item| if item.is_null() { Ok(false) } else { item.to_bool() }).collect()
-}
-
-/// The elements of all the lists in one type, and which of them each list holds.
-fn members(lists: &[Value]) -> Result<(Vec<Value>, Vec<FxHashSet<u64>>), Error> {
-    let lists = lists.iter().map(Value::items).collect::<Result<Vec<_>, _>>()?;
-    let all = convert_all(lists.iter().copied().flatten(), &Type::Any)?;
-    within_limit(all.len().saturating_mul(lists.len()))?;
-    let mut fingerprints = all.iter().map(Value::fingerprint);
-    let held = lists.iter().map(|list| fingerprints.by_ref().take(list.len()).collect()).collect();
-    Ok((all, held))
+fn fingerprints(collection: &Value) -> Result<FxHashSet<u64>, Error> {
+    Ok(kept_items(collection)?.iter().map(Value::fingerprint).collect())
 }
 
 /// The elements for which `keep` accepts the sets that they are in.
-fn combine(sets: &[Value], keep: fn(&[bool]) -> bool) -> Outcome {
-    let (mut all, held) = members(sets)?;
+fn combine(arguments: &[Value], keep: fn(&[bool]) -> bool) -> Outcome {
+    let set_of = |element: &Type, argument: &Value| {
+        argument.items()?;
+        argument.convert(&Type::Set(Box::new(element.clone())))
+    };
+    let sets = arguments.iter().map(|argument| set_of(&Type::Any, argument)).collect::<Result<Vec<_>, _>>()?;
+    let has_type = |set: &&Value| set.elements().next().is_some() || set.element_type() != Type::Any;
+    let types: Vec<Type> = sets.iter().filter(has_type).map(Value::element_type).collect();
+    let element = if types.is_empty() { Type::Any } else { Type::unify(&types).ok_or(Error::Invalid)? };
+    let sets = sets.iter().map(|set| set_of(&element, set)).collect::<Result<Vec<_>, _>>()?;
+    if sets.iter().any(|set| set.element_type() != element) {
+        return Err(Error::Undecided);
+    }
+    let held = sets.iter().map(fingerprints).collect::<Result<Vec<_>, _>>()?;
+    let mut all: Vec<Value> = sets.iter().flat_map(Value::elements).cloned().collect();
+    within_limit(all.len().saturating_mul(sets.len()))?;
     all.retain(|item| keep(&held.iter().map(|set| set.contains(&item.fingerprint())).collect::<Vec<_>>()));
-    Ok(Value::sequence(SequenceKind::Set, all))
+    Ok(Value::sequence(SequenceKind::Set, all).or_empty_of(|| element))
 }
 
-fn match_keys(values: Vec<Value>, keys: &Value, wanted: &Value) -> Outcome {
-    if values.len() != keys.items()?.len() {
+fn match_keys(values: &Value, keys: &Value, wanted: &Value) -> Outcome {
+    let (keys, wanted) = (list_of(Type::Any, keys)?, list_of(Type::Any, wanted)?);
+    let shared = Type::shared_by([&keys, &wanted]).ok_or(Error::Invalid)?;
+    let (keys, wanted) = (keys.convert(&shared)?, fingerprints(&wanted.convert(&shared)?)?);
+    if kept_items(values)?.len() != kept_items(&keys)?.len() {
         return Err(Error::Invalid);
     }
-    let (all, held) = members(&[keys.clone(), wanted.clone()])?;
-    let found = values.into_iter().zip(all).filter(|(_, key)| held[1].contains(&key.fingerprint()));
-    Ok(Value::list(found.map(|(value, _)| value).collect()))
+    let found = values.elements().zip(keys.elements()).filter(|(_, key)| wanted.contains(&key.fingerprint()));
+    Ok(part_of(values, found.map(|(value, _)| value)))
 }
 
 fn transpose(map: &Value) -> Outcome {
@@ -80,19 +90,27 @@ fn transpose(map: &Value) -> Outcome {
     for (key, list) in map.fields()? {
         texts(list)?.into_iter().for_each(|text| transposed.entry(text).or_default().push(key));
     }
-    Ok(Value::mapping(MappingKind::Map, transposed.into_iter().map(|(key, keys)| (key, string_list(keys))).collect()))
+    let fields = transposed.into_iter().map(|(key, keys)| (key, string_list(keys))).collect();
+    Ok(Value::mapping(MappingKind::Map, fields).or_empty_of(|| Type::List(Box::new(Type::String))))
 }
 
-fn product(lists: &[Value]) -> Outcome {
-    let (mut rows, mut size) = (vec![Vec::new()], 0);
-    for (column, list) in lists.iter().enumerate() {
-        let items = unified(list)?;
+fn product(arguments: &[Value]) -> Outcome {
+    let (mut rows, mut types, mut size) = (vec![Vec::new()], Vec::new(), 0);
+    for (column, argument) in arguments.iter().enumerate() {
+        argument.items()?;
+        let element = match argument.elements().next() {
+            Some(_) => Type::shared_by(argument.elements()).ok_or(Error::Invalid)?,
+            None => argument.element_type(),
+        };
+        let list = list_of(element.clone(), argument).map_err(|_| Error::Undecided)?;
+        let items = kept_items(&list)?;
         size += rows.len().saturating_mul(items.len()).saturating_mul(column + 1);
         within_limit(size)?;
         rows =
             rows.iter().flat_map(|row| items.iter().map(|item| [row, std::slice::from_ref(item)].concat())).collect();
+        types.push(element);
     }
-    let has_set = lists.iter().any(|list| matches!(list, Value::Sequence(SequenceKind::Set, _)));
+    let has_set = arguments.iter().any(|list| matches!(list, Value::Sequence(SequenceKind::Set, _)));
     let kind = if has_set { SequenceKind::Set } else { SequenceKind::List };
-    Ok(Value::sequence(kind, rows.into_iter().map(Value::tuple).collect()))
+    Ok(Value::sequence(kind, rows.into_iter().map(Value::tuple).collect()).or_empty_of(|| Type::Tuple(types)))
 }

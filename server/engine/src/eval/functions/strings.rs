@@ -1,20 +1,23 @@
 //! Functions on known strings.
 
-use regex_lite::{Captures, Regex, RegexBuilder};
+use unicode_segmentation::{Graphemes, UnicodeSegmentation};
 
-use super::{Outcome, string_list, within_limit};
+use super::{Outcome, regex, string_list, within_limit};
 use crate::eval::{Error, Value};
 
 pub(super) fn call(name: &str, arguments: &[Value]) -> Outcome {
-    if let ("substr", [text, offset, length]) = (name, arguments) {
-        return substr(&text.to_text()?, offset.to_integer()?, length.to_integer()?);
+    match (name, arguments) {
+        ("substr", [text, offset, length]) => {
+            return Ok(substr(&text.to_text()?, offset.to_integer()?, length.to_integer()?));
+        }
+        ("indent", [width, text]) => return indent(width.to_index()?, &text.to_text()?),
+        _ => {}
     }
-    let texts: Result<Vec<_>, _> = arguments.iter().map(Value::to_text).collect();
     let function: fn(&[&str]) -> Outcome = match (name, arguments.len()) {
-        ("lower", 1) => |it| Ok(Value::string(ascii(it[0])?.to_lowercase())),
-        ("upper", 1) => |it| Ok(Value::string(ascii(it[0])?.to_uppercase())),
-        ("title", 1) => |it| title(ascii(it[0])?),
-        ("strrev", 1) => |it| Ok(Value::string(bytewise(it[0])?.chars().rev().collect::<String>())),
+        ("lower", 1) => |it| it[0].chars().map(lower).collect::<Result<String, _>>().map(Value::string),
+        ("upper", 1) => |it| it[0].chars().map(upper).collect::<Result<String, _>>().map(Value::string),
+        ("title", 1) => |it| title(it[0]),
+        ("strrev", 1) => |it| Ok(Value::string(graphemes(it[0]).rev().collect::<String>())),
         ("trimspace", 1) => |it| Ok(Value::string(it[0].trim())),
         ("chomp", 1) => |it| Ok(Value::string(it[0].trim_end_matches(['\r', '\n']))),
         ("basename", 1) => |it| Ok(Value::string(basename(it[0]))),
@@ -26,39 +29,51 @@ pub(super) fn call(name: &str, arguments: &[Value]) -> Outcome {
         ("endswith", 2) => |it| Ok(Value::Bool(it[0].ends_with(it[1]))),
         ("strcontains", 2) => |it| Ok(Value::Bool(it[0].contains(it[1]))),
         ("split", 2) => |it| Ok(split(it[0], it[1])),
-        ("indent", 2) => |it| indent(it[0], it[1]),
         ("replace", 3) => |it| replace(it[0], it[1], it[2]),
-        ("regex", 2) => |it| matches(it[0], it[1], 1)?.pop().ok_or(Error::Invalid),
-        ("regexall", 2) => |it| matches(it[0], it[1], usize::MAX).map(Value::list),
         _ => return Err(Error::Undecided),
     };
-    function(&texts?.iter().map(|text| text.as_str()).collect::<Vec<_>>())
+    let texts = arguments.iter().map(Value::to_text).collect::<Result<Vec<_>, _>>()?;
+    function(&texts.iter().map(|text| text.as_str()).collect::<Vec<_>>())
 }
 
-/// Go and Rust change the case of some other letters differently.
-fn ascii(text: &str) -> Result<&str, Error> {
-    if text.is_ascii() { Ok(text) } else { Err(Error::Undecided) }
+/// What the real functions count as characters.
+pub(super) fn graphemes(text: &str) -> Graphemes<'_> {
+    text.graphemes(true)
 }
 
-/// The text, if each of its bytes is a grapheme cluster, which is what the real functions count.
-pub(super) fn bytewise(text: &str) -> Result<&str, Error> {
-    if text.contains("\r\n") { Err(Error::Undecided) } else { ascii(text) }
+/// Go maps one character to one, where Rust gives several for a few.
+fn lower(char: char) -> Result<char, Error> {
+    char.to_lowercase().next().ok_or(Error::Undecided)
+}
+
+fn upper(char: char) -> Result<char, Error> {
+    match (char, char.to_uppercase()) {
+        (_, mut mapped) if mapped.len() == 1 => mapped.next().ok_or(Error::Undecided),
+        // Greek letters with an iota below have a capital of one character too.
+        ('\u{1f80}'..='\u{1fff}', _) => Err(Error::Undecided),
+        _ => Ok(char),
+    }
 }
 
 fn title(text: &str) -> Outcome {
     let mut in_word = false;
-    let capitalise = |c: char| {
-        let starts_word = !std::mem::replace(&mut in_word, c.is_alphanumeric() || c == '_');
-        if starts_word { c.to_ascii_uppercase() } else { c }
+    let capitalise = |char: char| {
+        let is_in_word = if char.is_ascii() { char.is_alphanumeric() || char == '_' } else { !char.is_whitespace() };
+        match char {
+            _ if std::mem::replace(&mut in_word, is_in_word) => Ok(char),
+            // Digraphs and Georgian letters have a title case that is not their capital.
+            '\u{1c4}'..='\u{1cc}' | '\u{1f1}'..='\u{1f3}' | '\u{10d0}'..='\u{10ff}' => Err(Error::Undecided),
+            _ => upper(char),
+        }
     };
-    Ok(Value::string(text.chars().map(capitalise).collect::<String>()))
+    text.chars().map(capitalise).collect::<Result<String, _>>().map(Value::string)
 }
 
-fn substr(text: &str, offset: i64, length: i64) -> Outcome {
-    let size = bytewise(text)?.len() as i64;
-    let start = if offset < 0 { offset.saturating_add(size) } else { offset }.clamp(0, size);
-    let end = if length < 0 { size } else { start.saturating_add(length).min(size) };
-    Ok(Value::string(&text[start as usize..end as usize]))
+/// After an offset from the end, the real function takes a length of zero for all the rest.
+fn substr(text: &str, offset: i64, length: i64) -> Value {
+    let start = if offset < 0 { offset.saturating_add(graphemes(text).count() as i64).max(0) } else { offset };
+    let length = if length < 0 || (length == 0 && offset < 0) { usize::MAX } else { length as usize };
+    Value::string(graphemes(text).skip(start as usize).take(length).collect::<String>())
 }
 
 fn basename(path: &str) -> &str {
@@ -90,40 +105,15 @@ fn split(separator: &str, text: &str) -> Value {
     string_list(text.split(separator).filter(|part| !separator.is_empty() || !part.is_empty()))
 }
 
-fn indent(width: &str, text: &str) -> Outcome {
-    let width: usize = width.parse().map_err(|_| Error::Invalid)?;
+fn indent(width: usize, text: &str) -> Outcome {
     within_limit(width.saturating_mul(text.matches('\n').count() + 1))?;
     Ok(Value::string(text.replace('\n', &format!("\n{}", " ".repeat(width)))))
 }
 
 fn replace(text: &str, pattern: &str, with: &str) -> Outcome {
-    let Some(pattern) = pattern.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) else {
-        within_limit(text.matches(pattern).count().saturating_mul(with.len()))?;
-        return Ok(Value::string(text.replace(pattern, with)));
-    };
-    let regex = compile(pattern, text)?;
-    let growth = regex.find_iter(text).count() * with.len() + with.matches('$').count() * text.len();
-    within_limit(growth)?;
-    Ok(Value::string(regex.replace_all(text, with)))
-}
-
-/// A pattern that this library rejects may still be one that Go accepts.
-fn compile(pattern: &str, text: &str) -> Result<Regex, Error> {
-    within_limit(pattern.len().saturating_mul(text.len()))?;
-    RegexBuilder::new(pattern).size_limit(1 << 17).build().map_err(|_| Error::Undecided)
-}
-
-fn matches(pattern: &str, text: &str, most: usize) -> Result<Vec<Value>, Error> {
-    let regex = compile(pattern, text)?;
-    let names: Vec<_> = regex.capture_names().skip(1).collect();
-    let value = |found: Captures| {
-        let group = |at: usize| found.get(at).map_or(Value::Null, |part| Value::string(part.as_str()));
-        match names.iter().copied().collect::<Option<Vec<&str>>>() {
-            _ if names.is_empty() => Ok(group(0)),
-            Some(names) => Ok(Value::object(names.into_iter().map(Into::into).zip((1..).map(group)).collect())),
-            None if names.iter().any(Option::is_some) => Err(Error::Invalid),
-            None => Ok(Value::tuple((1..=names.len()).map(group).collect())),
-        }
-    };
-    regex.captures_iter(text).take(most).map(value).collect()
+    if regex::between_slashes(pattern).is_some() {
+        return Err(Error::Undecided);
+    }
+    within_limit(text.matches(pattern).count().saturating_mul(with.len()))?;
+    Ok(Value::string(text.replace(pattern, with)))
 }

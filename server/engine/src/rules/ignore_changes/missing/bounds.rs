@@ -10,8 +10,9 @@ const ENDINGS: [&str; 5] = ["_capacity", "_replicas", "_size", "imum", "imum_cap
 
 /// Whether the bounds hold `attribute` at its configured value. The scaler's own bounds replace those of `scaled`.
 pub(crate) fn leave_no_room(values: &Values, scaler: Node<'_>, scaled: Node<'_>, attribute: &str) -> bool {
-    let number =
-        |node: Node<'_>, attr: Attr<'_>| values.of(node.instance, attr.expr(), Given::Defaults).to_number().ok();
+    let number = |node: Node<'_>, attr: Attr<'_>| {
+        values.of(node.instance, attr.expr(), Given::Defaults).to_number().ok().map(|it| it.to_f64())
+    };
     let configured = written_arguments(scaled.decl, attribute).first().and_then(|written| number(scaled, written.attr));
     let verdict = |node: Node<'_>| {
         let mut bounds = pairs(node.decl.block()?);
