@@ -18,3 +18,5 @@ mod report;
 #[path = "../support/sandbox.rs"]
 mod sandbox;
 mod survival;
+mod tools;
+mod values;

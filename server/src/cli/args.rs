@@ -88,7 +88,7 @@ pub(super) struct CheckArgs {
     /// Also report, or fix, what the baseline accepts
     #[arg(long)]
     no_baseline: bool,
-    /// Raise the hazards that this plan will hit to errors; it is the output of `terraform show -json`
+    /// Raise the hazards that this plan will hit to errors; it is the output of `terraform show -json`, or `-` for standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = ["fixing", "write_baseline"], value_hint = ValueHint::FilePath)]
     pub(super) plan: Option<PathBuf>,
     /// Count the findings of each rule instead of printing them

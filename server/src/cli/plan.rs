@@ -1,6 +1,7 @@
 //! `check --plan`: adds the hazards that applying a real plan will hit.
 
-use std::fs;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
@@ -11,7 +12,7 @@ use super::targets::locate;
 use crate::project::Project;
 
 pub(super) struct RealPlan {
-    path: PathBuf,
+    name: String,
     bytes: Vec<u8>,
     /// The module that was planned.
     root: PathBuf,
@@ -23,8 +24,14 @@ impl RealPlan {
             [target] if target.is_dir() => locate(target)?,
             _ => bail!("with --plan, give one path: the folder of the root module that was planned"),
         };
-        let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Self { path: path.to_owned(), bytes, root })
+        let (mut bytes, is_piped) = (Vec::new(), path == Path::new("-"));
+        let name = if is_piped { "standard input".to_owned() } else { path.display().to_string() };
+        let read = match is_piped {
+            true => io::stdin().read_to_end(&mut bytes),
+            false => File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
+        };
+        read.with_context(|| format!("cannot read {name}"))?;
+        Ok(Self { name, bytes, root })
     }
 
     /// A finding of the plan takes the place of the general one about the same block.
@@ -33,7 +40,7 @@ impl RealPlan {
             return Ok(());
         }
         let found = project.workspace().check_plan(&self.root, &self.bytes);
-        let mut found = found.map_err(|error| anyhow!("{} {error}", self.path.display()))?;
+        let mut found = found.map_err(|error| anyhow!("{} {error}", self.name))?;
         project.configure(&mut found);
         let subject = |it: &Finding| (it.rule, it.location.path.clone(), it.address.clone());
         let raised: FxHashSet<_> = found.iter().map(subject).collect();

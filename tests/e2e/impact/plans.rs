@@ -99,7 +99,7 @@ fn another_kind_of_file_gets_the_command_to_run() {
         (&br#"{"format_version": "2.0", "resource_changes": 1}"#[..], "has format version 2"),
         (br#"{"format_version": "1.2", "resource_changes": ["#, "is not the whole JSON of a plan"),
         (b"", "is not the whole JSON of a plan"),
-        (b"\xff\xfe{\0}\0", "is not UTF-8"),
+        (b"{\xff}", "is not UTF-8"),
     ] {
         sandbox.write("plan.json", contents);
         sandbox.run("check --plan plan.json").exits(2).says(message).says("terraform show -json");

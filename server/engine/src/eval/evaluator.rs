@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use smol_str::SmolStr;
 
 use super::convert::are_uniform;
-use super::{Error, Fields, Lookup, Number, Pending, Scope, SequenceKind, Type, Value, functions, operators};
+use super::{
+    Error, Fields, Lookup, MappingKind, Number, Pending, Scope, SequenceKind, Type, Value, functions, operators,
+};
 use crate::syntax::Span;
 use crate::syntax::expr::{Access, Expr, ExprKind, For, Loop, Operator, Part};
 
@@ -132,9 +134,13 @@ impl<'a> Evaluator<'a> {
             return Ok(Value::null_of(Type::of(&other)));
         }
         let both = if condition.to_bool()? { [&chosen, &other] } else { [&other, &chosen] };
+        let is_collection =
+            matches!(other, Value::Sequence(SequenceKind::List, _) | Value::Mapping(MappingKind::Map, _));
         let convert = |shared: Type| match &shared {
             // Here the real tools do not look for a type that the elements share.
-            Type::List(element) | Type::Map(element) if **element == Type::Any && !are_uniform(chosen.elements()) => {
+            Type::List(element) | Type::Map(element)
+                if **element == Type::Any && is_collection && !are_uniform(chosen.elements()) =>
+            {
                 Err(Error::Invalid)
             }
             _ => chosen.convert(&shared),

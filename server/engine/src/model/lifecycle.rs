@@ -76,6 +76,11 @@ impl<'a> Lifecycle<'a> {
         self.constant("prevent_destroy") == Some(true)
     }
 
+    /// Whether an object only leaves the state where it would otherwise be destroyed.
+    pub fn forgets(self) -> bool {
+        self.constant("destroy") == Some(false)
+    }
+
     pub fn ignores_all(self) -> bool {
         self.written("ignore_changes")
             .any(|attr| matches!(&attr.expr().kind, ExprKind::Variable(name) if name == "all"))

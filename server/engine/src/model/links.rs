@@ -64,7 +64,7 @@ impl Links {
                 let site = Site { file: number as u32, item: item as u32, local: None };
                 match block.name() {
                     "import" => links.imports.push(site),
-                    "terraform" => links.settings.push(site),
+                    "terraform" | "language" => links.settings.push(site),
                     "locals" => {
                         for (local, found) in block.items().enumerate().filter(|(_, found)| found.attr().is_some()) {
                             let site = Site { local: Some(local as u32), ..site };

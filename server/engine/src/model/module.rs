@@ -53,6 +53,10 @@ fn parts(file: &SourceFile) -> (&str, bool, bool) {
     (stem, file.is_json(), extension == "tofu")
 }
 
+pub(super) fn is_opentofu_only(file: &SourceFile) -> bool {
+    parts(file).2
+}
+
 pub(crate) fn is_override(file: &SourceFile) -> bool {
     let (stem, ..) = parts(file);
     stem == "override" || stem.ends_with("_override")
@@ -145,10 +149,17 @@ impl Module {
 
     /// What the module's own files and settings say about the tool.
     pub fn tool(&self) -> Tool {
-        let only_tofu = self.files.iter().any(|file| parts(file).2).then_some(Dialect::OpenTofu);
+        let requirements = self.requirements();
+        let only_tofu =
+            (requirements.has_language_block || self.files.iter().any(is_opentofu_only)).then_some(Dialect::OpenTofu);
         let detected = if self.has_twins { None } else { only_tofu.or(self.lock.dialect) };
         let settings = &self.folder.settings;
-        Tool { dialect: settings.dialect.or(detected), version: settings.version, required: self.requirements().tool }
+        Tool {
+            dialect: settings.dialect.or(detected),
+            version: settings.version,
+            required: requirements.tool,
+            required_of_opentofu: requirements.opentofu,
+        }
     }
 
     /// A module that does not say which tool it is for follows its roots, if they agree.
@@ -190,7 +201,7 @@ impl Module {
         self.links.starts[files.start]..self.links.starts[files.end]
     }
 
-    /// The `terraform` blocks.
+    /// The `terraform` blocks, and OpenTofu's `language` blocks.
     pub fn settings(&self) -> impl Iterator<Item = Block<'_>> {
         self.links.settings.iter().filter_map(|site| site.item(&self.files).block())
     }

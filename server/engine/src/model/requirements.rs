@@ -8,8 +8,8 @@ use smol_str::{SmolStr, StrExt};
 
 use super::address::Kind;
 use super::decl::Decl;
-use super::module::{Module, is_override};
-use super::tool::Dialect;
+use super::module::{Module, is_opentofu_only, is_override};
+use super::tool::{Dialect, LANGUAGE_BLOCK};
 use super::version::{Range, Version};
 use crate::providers::{Object, ResourceType, TypeKind};
 use crate::syntax::expr::Expr;
@@ -58,6 +58,9 @@ impl Lock {
 #[derive(Debug, Default)]
 pub(super) struct Requirements {
     pub tool: Range,
+    /// The part of that which binds the releases of OpenTofu that have the `language` block.
+    pub opentofu: Range,
+    pub has_language_block: bool,
     /// By local name.
     providers: FxHashMap<SmolStr, (Source, Range)>,
     /// What `init` may install if the module is the root and calls no other.
@@ -69,9 +72,24 @@ impl Requirements {
         let range = |expr: &Expr| expr.as_str().map(|constraint| Range::parse(constraint));
         let mut found = Self::default();
         for settings in module.settings() {
-            if let Some(required) = settings.attr("required_version").and_then(|attr| range(attr.expr())) {
-                found.tool = if is_override(settings.file) { required } else { found.tool.and(required) };
+            let is_language = settings.name() == "language";
+            let written = match is_language {
+                true => settings.blocks("compatible_with").find_map(|tools| tools.attr("opentofu")),
+                false => settings.attr("required_version"),
+            };
+            let required = written.and_then(|attr| attr.expr().as_str()).map(|it| Range::parse_for_tool(it));
+            let required = match is_language {
+                true => Some(required.unwrap_or_default().and(Range::from(LANGUAGE_BLOCK))),
+                false => required,
+            };
+            if let Some(required) = required {
+                let merge = |known: Range| if is_override(settings.file) { required } else { known.and(required) };
+                found.tool = merge(found.tool);
+                if is_language || is_opentofu_only(settings.file) {
+                    found.opentofu = merge(found.opentofu);
+                }
             }
+            found.has_language_block |= is_language;
             for provider in settings.blocks("required_providers").flat_map(Block::attrs) {
                 let entry = provider.expr();
                 let source = Source::parse(
@@ -170,6 +188,10 @@ impl<'a> Decl<'a> {
         };
         let published = found.release().and_then(|release| release.source.split_once('/'));
         if published.is_some_and(|(_, name)| name != source.name && name != source.name.trim_end_matches("-beta")) {
+            found = found.doubted();
+        }
+        // The facts on `terraform_data` are older than this block.
+        if self.address().type_name == "terraform_data" && self.items().any(|item| item.effective_name() == "store") {
             found = found.doubted();
         }
         let is_same = |version: Version| {

@@ -80,6 +80,9 @@ impl fmt::Display for Since {
     }
 }
 
+/// The first OpenTofu with the `language` block. From then on it ignores `required_version` outside `.tofu` files.
+pub(super) const LANGUAGE_BLOCK: Version = Version::new(1, 12);
+
 /// All the releases that may run a module. A feature counts as present if any of them has it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tool {
@@ -87,6 +90,7 @@ pub(crate) struct Tool {
     /// Set by the user or a version file; it wins over `required_version`.
     pub version: Option<Version>,
     pub(super) required: Range,
+    pub(super) required_of_opentofu: Range,
 }
 
 impl Tool {
@@ -94,25 +98,29 @@ impl Tool {
         Dialect::ALL.into_iter().filter(move |&dialect| self.dialect.is_none_or(|own| own == dialect))
     }
 
-    fn releases(self) -> Range {
-        self.version.map_or(self.required, Range::exactly)
+    /// Whether any of these releases may be in use. While the tool is unknown, `required_version` is taken at its word.
+    fn may_be(self, releases: Range) -> bool {
+        let unbound = self.required_of_opentofu.and(Range::from(LANGUAGE_BLOCK));
+        match self.version {
+            Some(version) => releases.overlaps(Range::exactly(version)),
+            None => {
+                releases.overlaps(self.required)
+                    || (self.dialect == Some(Dialect::OpenTofu) && releases.overlaps(unbound))
+            }
+        }
     }
 
     /// Whether some release that may be in use has the feature.
     pub fn may_have(self, since: Since) -> bool {
         since == Since::ALWAYS
-            || self
-                .dialects()
-                .filter_map(|dialect| since.of(dialect))
-                .any(|first| self.releases().overlaps(Range::from(first)))
+            || self.dialects().filter_map(|dialect| since.of(dialect)).any(|first| self.may_be(Range::from(first)))
     }
 
     /// Whether some release that may be in use lacks the feature.
     pub fn may_lack(self, since: Since) -> bool {
         self.dialects().any(|dialect| {
             let oldest = Since::ALWAYS.of(dialect).unwrap_or_default();
-            self.releases()
-                .overlaps(since.of(dialect).map_or(Range::from(oldest), |first| Range::between(oldest, first)))
+            self.may_be(since.of(dialect).map_or(Range::from(oldest), |first| Range::between(oldest, first)))
         })
     }
 

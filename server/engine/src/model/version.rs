@@ -86,6 +86,15 @@ impl Range {
         constraint.split(',').filter_map(Self::clause).fold(Self::default(), Self::and)
     }
 
+    /// For `required_version`, where `~> 1` sets no upper bound.
+    pub fn parse_for_tool(constraint: &str) -> Self {
+        let range = |clause: &str| match clause.trim().strip_prefix("~>").and_then(Version::parse) {
+            Some((version, 1)) => Some(Self::from(version)),
+            _ => Self::clause(clause),
+        };
+        constraint.split(',').filter_map(range).fold(Self::default(), Self::and)
+    }
+
     fn clause(clause: &str) -> Option<Self> {
         let (operator, version) = clause.split_at(clause.find(|char: char| char.is_ascii_alphanumeric())?);
         let (version, written) = Version::parse(version)?;

@@ -130,20 +130,31 @@ impl<'a> Moves<'a> {
     }
 
     /// Whether an object that the configuration no longer has is destroyed, rather than only leaving the state.
-    pub(super) fn destroys(&self, place: &InstanceAddress) -> Difference {
-        if place.node(self.root).is_some_and(|node| node.decl.lifecycle().constant("destroy") == Some(false)) {
+    /// `was` is its block in the old version.
+    pub(super) fn destroys(&self, place: &InstanceAddress, was: Node<'_>) -> Difference {
+        let node = place.node(self.root);
+        if node.is_some_and(|node| node.decl.lifecycle().forgets()) {
             return Difference::None;
         }
+        // OpenTofu keeps `destroy = false` in the state, where it outlasts the block.
+        let unstated = match self.tool.dialect {
+            _ if node.is_some() || !was.decl.lifecycle().forgets() => Difference::Certain,
+            Some(Dialect::OpenTofu) => Difference::None,
+            _ => Difference::Possible,
+        };
         let block = place.without_keys();
         let statement = self.along(place).into_iter().find_map(|(depth, _, statements)| {
             (depth + 1..=block.0.len())
                 .find_map(|end| statements.forgotten.get(&InstanceAddress(block.0[depth..end].to_vec())))
         });
-        statement.map_or(Difference::Certain, |&is_sure| if is_sure { Difference::None } else { Difference::Possible })
+        statement.map_or(unstated, |&is_sure| if is_sure { Difference::None } else { Difference::Possible })
     }
 
     pub(super) fn imports(&self, place: &InstanceAddress) -> bool {
-        let imported = &self.by_module[&*self.root.module.dir].imported;
-        !imported.is_empty() && imported.contains(&place.without_keys())
+        let is_imported = |(depth, _, statements): (usize, u32, &Statements)| {
+            !statements.imported.is_empty()
+                && statements.imported.contains(&InstanceAddress(place.0[depth..].to_vec()).without_keys())
+        };
+        self.along(place).into_iter().any(is_imported)
     }
 }

@@ -31,6 +31,7 @@ pub(crate) struct Step<'a> {
     pub place: InstanceAddress,
     pub action: Action,
     pub is_certain: bool,
+    /// The new object is made while the old one exists, which is always so if that is only forgotten.
     pub create_first: bool,
     /// Its block in the new version, if that has one.
     pub node: Option<Node<'a>>,

@@ -63,7 +63,9 @@ fn planned<'a>(new: &Evaluation<'a>, state: &PriorState<'a>, object: &Object<'a>
     let prior = outcome.prior.map(|prior| &old.objects[prior]);
     Some(Step {
         is_certain: prior.is_none_or(|prior| prior.extent.is_none()) && object.weigh(certainty) == Difference::Certain,
-        create_first: action == Action::Replace && object.node.is_resource() && object.node.flag() != Flag::Absent,
+        create_first: action == Action::Replace
+            && object.node.is_resource()
+            && (object.node.flag() != Flag::Absent || object.node.decl.lifecycle().forgets()),
         node: Some(object.node),
         was: prior.map(|prior| prior.node),
         depth: if prior.is_none() { old.absence(&object.place).depth() } else { 0 },

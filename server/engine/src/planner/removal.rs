@@ -27,7 +27,8 @@ pub(super) fn removals<'a>(
         new.objects.iter().filter_map(|it| Some((it.outcome.prior?, it.extent))).collect();
     let gaps = Gaps { new, old, by_file: RefCell::default() };
     let removal = |(place, id): (&InstanceAddress, &usize)| {
-        let (object, destroys) = (&old.objects[*id], state.moves.destroys(place));
+        let object = &old.objects[*id];
+        let destroys = state.moves.destroys(place, object.node);
         if successors.get(id).is_some_and(|extent| *extent == object.extent || extent.is_none()) {
             return None;
         }

@@ -75,6 +75,7 @@ fn nested_labels(parent: &str, name: &str) -> Option<usize> {
         | ("variable", "validation")
         | ("check", "assert")
         | ("terraform", "required_providers")
+        | ("language", "compatible_with")
         | ("resource" | "provisioner" | "removed", "connection")
         | ("dynamic", "content") => Some(0),
         ("resource" | "removed", "provisioner")
@@ -95,11 +96,11 @@ fn strings_of(parent: &str, name: &str) -> Strings {
         | ("action_trigger", "events" | "actions" | "on_failure")
         | ("provisioner", "when" | "on_failure")
         | ("dynamic", "iterator")
-        | ("variable", "type") => Strings::Expressions,
+        | ("variable" | "output", "type") => Strings::Expressions,
         ("lifecycle", "create_before_destroy" | "prevent_destroy" | "destroy")
         | ("variable", "default" | "description")
         | ("output", "description")
-        | ("terraform" | "required_providers", _) => Strings::Literals,
+        | ("terraform" | "required_providers" | "compatible_with", _) => Strings::Literals,
         _ => Strings::Templates,
     }
 }

@@ -15,7 +15,7 @@ const MAX_FAULTS: usize = 20;
 const MAX_READ_AHEAD: usize = 64 << 20;
 
 /// The kinds of top-level block, each with its number of labels.
-pub(super) const TOP_LEVEL: [(&str, usize); 14] = [
+pub(super) const TOP_LEVEL: [(&str, usize); 15] = [
     ("resource", 2),
     ("data", 2),
     ("ephemeral", 2),
@@ -27,6 +27,7 @@ pub(super) const TOP_LEVEL: [(&str, usize); 14] = [
     ("check", 1),
     ("locals", 0),
     ("terraform", 0),
+    ("language", 0),
     ("moved", 0),
     ("removed", 0),
     ("import", 0),

@@ -142,7 +142,7 @@ impl RawItem {
     pub fn hash_outline(&self, text: &str, state: &mut impl Hasher) {
         let Self::Block(block) = self else { return };
         let kind = block.name.text.as_str();
-        if matches!(kind, "module" | "terraform" | "provider" | "import") {
+        if matches!(kind, "module" | "terraform" | "language" | "provider" | "import") {
             return self.hash_facts(text, false, state);
         }
         (kind, block.labels.len()).hash(state);
@@ -171,7 +171,9 @@ impl RawItem {
             Self::Block(block) => {
                 (block.labels.len(), block.items.len()).hash(state);
                 block.labels.iter().for_each(|label| label.text.hash(state));
-                block.items.iter().for_each(|item| item.hash_facts(text, every_value || name == "terraform", state));
+                block.items.iter().for_each(|item| {
+                    item.hash_facts(text, every_value || matches!(name, "terraform" | "language"), state)
+                });
             }
         }
     }

@@ -141,7 +141,7 @@ impl<'a> ValueScanner<'a> {
         let after_name = self.cursor.at;
         self.cursor.skip_trivia(over_lines);
         if self.cursor.peek() == b'(' || self.cursor.rest().starts_with(b"::") {
-            self.call(over_lines)?;
+            self.call(name, over_lines)?;
             return self.steps(over_lines);
         }
         self.cursor.at = after_name;
@@ -152,15 +152,23 @@ impl<'a> ValueScanner<'a> {
         self.steps(over_lines)
     }
 
-    fn call(&mut self, over_lines: bool) -> Scan {
+    fn call(&mut self, mut name: &'a str, over_lines: bool) -> Scan {
         while self.cursor.eat("::") {
             self.cursor.skip_trivia(over_lines);
-            self.name("the name of a function")?;
+            name = self.name("the name of a function")?;
             self.cursor.skip_trivia(over_lines);
         }
         let open = self.cursor.at;
         self.expect("(", "`(`")?;
+        let before = self.references.len();
         self.elements(b')')?;
+        if name == "convert" {
+            // Its second argument is a type.
+            let is_type =
+                |it: &RawReference| it.steps.is_empty() && matches!(&*it.root, "string" | "number" | "bool" | "any");
+            let inner = self.references.split_off(before);
+            self.references.extend(inner.into_iter().filter(|reference| !is_type(reference)));
+        }
         if self.cursor.eat("...") {
             self.cursor.skip_trivia(true);
         }

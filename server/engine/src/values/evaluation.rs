@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::{Files, Given, Instances, Object, Trace, TraceId, Values, files};
-use crate::eval::Value;
+use crate::eval::{Type, Value};
 use crate::graph::{Instance, Node};
 use crate::model::{DeclId, InstanceAddress, Kind, NotAnalysed};
 
@@ -201,7 +201,14 @@ impl<'a> Evaluation<'a> {
         let trace = match (node.decl.kind(), node.decl.value()) {
             _ if task.whole => self.whole(task.module, node),
             (Kind::Variable, _) => self.variable(task.module, node),
-            (Kind::Local | Kind::Output, Some(attr)) => self.trace(&context, node, attr),
+            (Kind::Local | Kind::Output, Some(attr)) => {
+                let mut trace = self.trace(&context, node, attr);
+                if let Some(ty) = node.decl.attr("type").filter(|_| node.decl.kind() == Kind::Output) {
+                    self.steps_left = self.steps_left.saturating_sub(trace.value.size() / 4);
+                    trace.value = trace.value.convert(&Type::from_constraint(ty.expr())).unwrap_or(trace.value);
+                }
+                trace
+            }
             (Kind::Local | Kind::Output, None) => Trace::plain(node, Value::Null),
             _ => return Done::Instances(Rc::new(self.expand(&context, node))),
         };

@@ -1,5 +1,6 @@
 //! The JSON of a plan, and the files that are easily given in its place.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::Deserialize;
@@ -34,7 +35,7 @@ impl fmt::Display for PlanError {
             Self::Binary => f.write_str("is a binary plan"),
             Self::State => f.write_str("is a state, not a plan"),
             Self::Log => f.write_str("is the log of `plan -json`, which lacks the values"),
-            Self::NotUtf8 => f.write_str("is not UTF-8, as after `>` in Windows PowerShell 5"),
+            Self::NotUtf8 => f.write_str("is not UTF-8 or UTF-16"),
             Self::Malformed => f.write_str("is not the whole JSON of a plan"),
             Self::Version(major) => {
                 write!(f, "has format version {major}, and only 0 and 1 are known; update lifecycle-ls")
@@ -95,7 +96,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<ResourceChange>, PlanError> {
     if bytes.starts_with(b"PK") {
         return Err(PlanError::Binary);
     }
-    let text = without_mark(str::from_utf8(bytes).map_err(|_| PlanError::NotUtf8)?);
+    let text = decode(bytes).ok_or(PlanError::NotUtf8)?;
+    let text = without_mark(&text);
     let header = serde_json::Deserializer::from_str(text).into_iter::<Header>().next();
     let header = header.and_then(Result::ok).ok_or(PlanError::Malformed)?;
     match header.format_version.as_deref().and_then(|version| version.split('.').next()?.parse().ok()) {
@@ -105,6 +107,14 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<ResourceChange>, PlanError> {
         Some(major @ 2..) => Err(PlanError::Version(major)),
         Some(_) if header.planned_values.is_none() && header.resource_changes.is_none() => Err(PlanError::State),
         Some(_) => serde_json::from_str(text).map(|plan: Plan| plan.resource_changes).map_err(|_| PlanError::Malformed),
+    }
+}
+
+/// `>` in Windows PowerShell 5 writes UTF-16.
+fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    match bytes.strip_prefix(b"\xff\xfe").map(<[u8]>::as_chunks) {
+        Some((units, _)) => char::decode_utf16(units.iter().copied().map(u16::from_le_bytes)).map(Result::ok).collect(),
+        None => str::from_utf8(bytes).ok().map(Cow::from),
     }
 }
 

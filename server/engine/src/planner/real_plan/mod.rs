@@ -32,11 +32,11 @@ fn step<'a>(root: Instance<'a>, resource: &ResourceChange) -> Result<Option<Step
         ["create"] => Action::Create,
         ["update"] => Action::Update,
         ["delete"] => Action::Destroy,
-        ["create", "delete"] | ["delete", "create"] => Action::Replace,
+        ["create", "delete" | "forget"] | ["delete" | "forget", "create"] => Action::Replace,
         _ => return Ok(None),
     };
     Ok(nearest.map(|nearest| Step {
-        create_first: actions == ["create", "delete"],
+        create_first: action == Action::Replace && actions[0] != "delete",
         node,
 
         before: change.before(),

@@ -94,6 +94,7 @@ impl<'a> PlannedChange<'_, 'a> {
     pub fn creates_first(&self) -> Answer {
         match (self.basis, self.node.flag()) {
             (Basis::Planned(plan, step), _) if plan.is_real => Answer::yes_or_no(step.create_first),
+            _ if self.node.decl.lifecycle().forgets() => Answer::Yes,
             (_, Flag::Absent) => Answer::No,
             (_, flag) => Answer::yes_or_maybe(flag.holds()),
         }

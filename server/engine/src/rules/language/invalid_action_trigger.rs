@@ -14,7 +14,7 @@ pub(crate) const RULE: Rule =
 
 const EVENTS: [&str; 4] = ["before_create", "after_create", "before_update", "after_update"];
 const DESTROY_EVENTS: [&str; 2] = ["before_destroy", "after_destroy"];
-/// The destroy events and `on_failure`.
+/// The destroy events, `on_failure`, and `count` and `each` in the condition of any event.
 const ADDITIONS: Since = Since::terraform(16);
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
@@ -101,7 +101,7 @@ fn condition<'a>(context: &Context<'a>, report: &mut Report<'_>, decl: Decl<'a>,
     for reference in attr.references() {
         let message = match reference.root.as_str() {
             "self" => "the `condition` of an `action_trigger` cannot use `self`; the plan fails on it".to_owned(),
-            "count" | "each" if runs_before => {
+            "count" | "each" if runs_before && !context.tool.may_have(ADDITIONS) => {
                 format!("with a `before_` event, the `condition` cannot use `{reference}`; the plan fails on it")
             }
             _ => continue,
