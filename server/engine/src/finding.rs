@@ -52,6 +52,40 @@ pub struct Fix {
     pub(crate) declares: Vec<Address>,
 }
 
+impl Fix {
+    /// One that changes the plan or guesses, and declares nothing.
+    pub(crate) fn risky(title: String, edits: Vec<Edit>) -> Self {
+        Self { title, safe: false, edits, declares: Vec::new() }
+    }
+}
+
+/// Why a fix or a refactoring cannot be made safely.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    /// In the form of [`Finding::message`].
+    pub reason: String,
+    /// Where the obstacle is.
+    pub location: Option<Location>,
+}
+
+impl Refusal {
+    pub(crate) fn new(reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), location: None }
+    }
+
+    pub(crate) fn at(location: Location, reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), location: Some(location) }
+    }
+}
+
+/// The `moved` blocks that an edit left out, between objects that have the same values.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Repair {
+    pub edits: Vec<Edit>,
+    /// The `from` and the `to` of each, in the module of the finding.
+    pub moves: Vec<[String; 2]>,
+}
+
 /// One mistake, or one thing worth knowing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -70,11 +104,13 @@ pub struct Finding {
     pub related: Vec<Related>,
     /// Alternatives, the preferred one first.
     pub fixes: Vec<Fix>,
+    /// What `impact --fix` tries, or why it cannot choose. No report shows it, since it may spell out secret keys.
+    pub repair: Option<Box<Result<Repair, Refusal>>>,
 }
 
 impl Finding {
     pub(crate) fn new(rule: &'static str, severity: Severity, location: Location, message: impl Into<String>) -> Self {
         let (message, deployments, related, fixes) = (message.into(), Vec::new(), Vec::new(), Vec::new());
-        Self { rule, severity, message, help: None, deployments, address: None, location, related, fixes }
+        Self { rule, severity, message, help: None, deployments, address: None, location, related, fixes, repair: None }
     }
 }

@@ -10,9 +10,16 @@ use crate::project::Change;
 use crate::project::paths::relative;
 
 pub(super) fn render(change: &Change, cwd: &Path, colour: bool) -> String {
-    let name = relative(&change.path, cwd);
-    let (old, new) = (quoted(&format!("a/{name}")), quoted(&format!("b/{name}")));
-    let patch = TextDiff::from_lines(&change.old, &change.new).unified_diff().header(&old, &new).to_string();
+    between(&change.path, [Some(&change.old), Some(&change.new)], cwd, colour)
+}
+
+/// For the old and the new text of a file. Without one, the file is created or deleted.
+pub(super) fn between(path: &Path, texts: [Option<&String>; 2], cwd: &Path, colour: bool) -> String {
+    let name = relative(path, cwd);
+    let header =
+        |side: usize, prefix| texts[side].map_or("/dev/null".to_owned(), |_| quoted(&format!("{prefix}/{name}")));
+    let [old, new] = texts.map(|text| text.map_or("", String::as_str));
+    let patch = TextDiff::from_lines(old, new).unified_diff().header(&header(0, "a"), &header(1, "b")).to_string();
     if colour { patch.lines().map(coloured).collect() } else { patch }
 }
 

@@ -49,6 +49,10 @@ pub(crate) struct Compared {
 }
 
 impl Base {
+    /// A project as it is now, with its unsaved text.
+    pub(super) fn of(project: Project) -> Self {
+        Self { project, revision: None }
+    }
     /// Whether the revision's name has come to stand for other files, as `HEAD` does after a commit.
     pub(crate) fn is_outdated(&self) -> bool {
         self.revision.as_ref().is_some_and(|revision| revision.has_moved())

@@ -181,7 +181,7 @@ impl Project {
     }
 
     /// Hands a loaded folder to the engine, with its unsaved text and its settings.
-    fn install(&mut self, dir: &Path) {
+    pub(super) fn install(&mut self, dir: &Path) {
         let Some(contents) = self.folders.get(dir) else { return };
         let mut folder = contents.folder.clone();
         for overlay in self.overlays.get(dir).into_iter().flat_map(BTreeMap::values) {

@@ -20,6 +20,7 @@ pub(crate) mod refactor;
 mod relocated;
 pub(crate) mod remote;
 mod source;
+mod transaction;
 mod write;
 
 use std::collections::BTreeMap;
@@ -35,7 +36,7 @@ use self::baseline::Baseline;
 pub(crate) use self::baseline::Identity;
 use self::config::Config;
 pub(crate) use self::config::{ConfigError, FailOn, Overrides, config_schema, find_rule, nearest, parse_version};
-pub(crate) use self::discover::{discover, project_root};
+pub(crate) use self::discover::{discover, project_root, repository_root};
 pub(crate) use self::fix::Change;
 pub(crate) use self::folder::Unreadable;
 use self::folder::{Contents, Tree};

@@ -29,7 +29,7 @@ impl Project {
     }
 
     /// Where a path leads, and a lock that keeps other runs from writing in that folder.
-    fn claim(&self, path: &Path) -> io::Result<(PathBuf, File)> {
+    pub(super) fn claim(&self, path: &Path) -> io::Result<(PathBuf, File)> {
         if !self.encloses(path) {
             return Err(io::Error::other("it lies outside the project"));
         }
@@ -46,7 +46,7 @@ impl Project {
 }
 
 /// A rename ignores the file's own permissions, so they are checked here.
-fn writable(path: &Path) -> io::Result<Metadata> {
+pub(super) fn writable(path: &Path) -> io::Result<Metadata> {
     let metadata = fs::metadata(path)?;
     if metadata.permissions().readonly() {
         return Err(io::Error::other("it is read-only"));
@@ -55,7 +55,7 @@ fn writable(path: &Path) -> io::Result<Metadata> {
 }
 
 /// The new text on disk beside `path`, under a name that Terraform does not load if the process is killed.
-fn stage(path: &Path, text: &str, like: Option<&Metadata>) -> io::Result<NamedTempFile> {
+pub(super) fn stage(path: &Path, text: &str, like: Option<&Metadata>) -> io::Result<NamedTempFile> {
     let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
     let mut staged = Builder::new().prefix(".lifecycle-ls-").suffix(".tmp").make_in(folder_of(path), create)?;
     let file = staged.as_file_mut();

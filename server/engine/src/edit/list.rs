@@ -1,10 +1,10 @@
 //! Adds an entry to a list that is written out, or takes one out.
 
 use super::patch::Patch;
-use super::text::{indent_at, line_start, next_line};
+use super::text::{has_comment, indent_at, line_start, next_line};
 use crate::syntax::expr::Expr;
 use crate::syntax::tokens::{Kind, Tokens};
-use crate::syntax::{Attr, Span};
+use crate::syntax::{Attr, Block, Item, Span};
 
 /// The comma that follows a position, past any comments.
 fn comma_after(text: &str, at: u32) -> Option<Span> {
@@ -32,6 +32,29 @@ impl<'a> Patch<'a> {
             self.replace(file, Span::at(last.end as usize), ",");
         }
         self.replace(file, Span::at(closing_line), &format!("{}{code},\n", indent_at(text, last.start as usize)))
+    }
+
+    /// Puts `new` in the place of some entries of a list in `block`. A list that is left empty goes. Works in JSON too.
+    pub fn replace_entries(&mut self, block: Block<'a>, list: Attr<'a>, old: &[&Expr], new: &[String]) -> &mut Self {
+        let (file, entries) = (list.file, list.expr().elements().unwrap_or_default());
+        let (is_emptied, is_plain) = (new.is_empty() && old.len() == entries.len(), !has_comment(list.text()));
+        let (replaced, removed) = old.split_at(old.len().min(new.len()).min(1));
+        if file.is_json() {
+            let quoted: Vec<_> = new.iter().map(|code| serde_json::Value::from(&**code).to_string()).collect();
+            replaced.iter().for_each(|entry| self.push(file, list.locate(entry).span, &quoted.join(", "), false));
+            removed.iter().fold(self, |patch, entry| patch.cut_json(file, list.locate(entry).span))
+        } else if is_emptied && is_plain {
+            self.remove(block, Item::Attr(list))
+        } else if is_plain && !list.text().contains('\n') {
+            let kept = entries.iter().filter(|entry| !old.contains(entry)).map(|entry| list.text_of(entry));
+            let all: Vec<_> = kept.chain(new.iter().map(String::as_str)).collect();
+            self.replace(file, list.value_span(), &format!("[{}]", all.join(", ")))
+        } else {
+            for span in replaced.iter().map(|entry| list.locate(entry).span) {
+                self.replace(file, span, &new.join(&format!(",\n{}", indent_at(file.text(), span.start as usize))));
+            }
+            removed.iter().fold(self, |patch, entry| patch.remove_entry(list, entry))
+        }
     }
 
     /// Takes the entry and its comma, and leaves comments.

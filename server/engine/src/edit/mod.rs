@@ -2,13 +2,18 @@
 
 mod align;
 mod body;
+pub(crate) mod code;
+mod cut;
+mod iterators;
 mod lifecycle;
 mod list;
 mod patch;
 pub(crate) mod text;
 
+pub(crate) use cut::with_comments;
+pub(crate) use iterators::{iterators, unused_word};
 pub(crate) use lifecycle::Side;
-pub(crate) use patch::Patch;
+pub(crate) use patch::{Patch, laid_out};
 
 use crate::finding::Edit;
 use crate::model::{Address, Kind, Module};

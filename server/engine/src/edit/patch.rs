@@ -2,6 +2,7 @@
 
 use super::align::aligned;
 use super::body::Body;
+use super::cut::Cut;
 use super::text::{indented, line_ending, line_start, next_line, spliced};
 use crate::finding::{Edit, Fix};
 use crate::model::{Address, Module};
@@ -15,6 +16,7 @@ use crate::syntax::{Attr, Block, Item, Location, SourceFile, Span};
 pub(crate) struct Patch<'a> {
     changes: Vec<Change<'a>>,
     pub(super) bodies: Vec<Body<'a>>,
+    pub(super) cuts: Vec<Cut<'a>>,
     /// The whole text of each new file.
     created: Vec<Edit>,
     pub(super) declares: Vec<Address>,
@@ -54,6 +56,24 @@ impl<'a> Patch<'a> {
         self
     }
 
+    /// Replaces a piece of an expression. In JSON that lies within a string.
+    pub fn replace_code(&mut self, file: &'a SourceFile, span: Span, code: &str) -> &mut Self {
+        let quoted = file.is_json().then(|| serde_json::Value::from(code).to_string());
+        self.push(file, span, quoted.as_ref().map_or(code, |text| &text[1..text.len() - 1]), !file.is_json());
+        self
+    }
+
+    /// Replaces a native top-level block, or `span` around it, by others.
+    pub fn replace_block(&mut self, block: Block<'a>, span: Span, code: &str) -> &mut Self {
+        self.replace(block.file, span, &aligned(&indented(code, "", super::body::indent_unit(block))))
+    }
+
+    /// Changes the last label of a block.
+    pub fn relabel(&mut self, block: Block<'a>, name: &str) -> &mut Self {
+        self.push(block.file, super::code::last_label(block), name, false);
+        self
+    }
+
     /// Changes the name of an argument or a block.
     pub fn rename(&mut self, item: Item<'a>, name: &str) -> &mut Self {
         let text = if item.file().is_json() { format!("\"{name}\"") } else { name.to_owned() };
@@ -86,10 +106,17 @@ impl<'a> Patch<'a> {
         self.add_top_level(anchor, at, declared, &code)
     }
 
-    /// Puts top-level blocks at the end of a file of the module, which is created if need be.
-    pub fn append(&mut self, module: &'a Module, name: &str, code: &str) -> &mut Self {
-        let code = aligned(&indented(code, "", "  ")) + "\n";
-        if let Some(file) = module.folder.files.iter().find(|file| file.name() == name) {
+    /// Puts top-level blocks at the end of `STEM.tf`, which is created if need be. If not both tools read that file, or
+    /// other modules do too, the name gets a number.
+    pub fn append(&mut self, module: &'a Module, stem: &str, code: &str) -> &mut Self {
+        let (code, files) = (laid_out(code, "\n"), &module.folder.files);
+        let named = |name: &str| files.iter().find(|file| file.name() == name);
+        let is_fit = |stem: &String| {
+            named(&format!("{stem}.tofu")).is_none() && !named(&format!("{stem}.tf")).is_some_and(SourceFile::is_linked)
+        };
+        let mut stems = [stem.to_owned()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
+        let name = stems.find(is_fit).unwrap_or_default() + ".tf";
+        if let Some(file) = named(&name) {
             let gap = if file.text().trim().is_empty() {
                 ""
             } else if file.text().ends_with('\n') {
@@ -134,9 +161,11 @@ impl<'a> Patch<'a> {
         for body in std::mem::take(&mut self.bodies) {
             body.write(self);
         }
+        self.write_cuts();
         let mut changes = std::mem::take(&mut self.changes);
         changes.sort_by_key(|change| (change.file.path().as_os_str(), change.span));
         let same_file = |a: &Change<'_>, b: &Change<'_>| std::ptr::eq(a.file.text(), b.file.text());
+        changes.dedup_by(|a, b| same_file(a, b) && a.span.start < a.span.end && (a.span, &a.text) == (b.span, &b.text));
         if self.spoilt
             || changes.windows(2).any(|pair| same_file(&pair[0], &pair[1]) && pair[0].span.end > pair[1].span.start)
         {
@@ -149,6 +178,11 @@ impl<'a> Patch<'a> {
         edits.sort_by(|a, b| a.location.cmp(&b.location));
         Some(edits)
     }
+}
+
+/// New top-level code as the text of a new file.
+pub(crate) fn laid_out(code: &str, line_ending: &str) -> String {
+    (aligned(&indented(code, "", "  ")) + "\n").replace('\n', line_ending)
 }
 
 impl Change<'_> {

@@ -75,7 +75,7 @@ pub(crate) fn copied_value(attr: Attr<'_>, depth: usize) -> String {
 }
 
 /// `text`, which starts at offset `base`, with sorted replacements made.
-pub(super) fn spliced<'a>(text: &str, base: usize, replacements: impl IntoIterator<Item = (Span, &'a str)>) -> String {
+pub(crate) fn spliced<'a>(text: &str, base: usize, replacements: impl IntoIterator<Item = (Span, &'a str)>) -> String {
     let (mut result, mut kept) = (String::with_capacity(text.len()), 0);
     for (span, new) in replacements {
         result += &text[kept..span.start as usize - base];

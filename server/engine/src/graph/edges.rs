@@ -6,7 +6,7 @@ use super::Graph;
 use super::node::{Instance, Node};
 use crate::model::{Address, DeclId, Kind};
 use crate::syntax::expr::{Expr, ExprKind};
-use crate::syntax::{Item, Reference, Step};
+use crate::syntax::{Attr, Item, Reference, Step};
 
 /// A declaration in one call of its module. A `module` block stands for the whole of its call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -96,27 +96,35 @@ impl<'a> Instance<'a> {
     /// The `provider` block behind a configuration's name: this module's own, else the one that its caller passes.
     pub fn provider(self, wanted: &Address) -> Option<Node<'a>> {
         let configures = |node: &Node<'_>| node.decl.items().any(|item| !matches!(item.name(), "alias" | "version"));
-        self.find(wanted).filter(configures).or_else(|| {
-            let call = self.caller()?;
-            let passed = call.decl.attr("providers").and_then(|providers| passed_provider(providers.expr(), wanted));
+        self.provider_names(wanted).find_map(|(instance, name)| instance.find(&name).filter(configures))
+    }
+
+    /// The name of a provider configuration here, then the one that each caller passes for it.
+    pub fn provider_names(self, wanted: &Address) -> impl Iterator<Item = (Self, Address)> + use<'a> {
+        std::iter::successors(Some((self, wanted.clone())), |(inner, wanted)| {
+            let call = inner.caller()?;
+            let passed = |providers: Attr<'_>| {
+                passed_providers(providers.expr()).find(|(name, _)| name == wanted).map(|(_, outer)| outer)
+            };
             let inherited = || {
-                let name = call.instance.module.provider_name(&self.module.provider_source(&wanted.type_name));
+                let name = call.instance.module.provider_name(&inner.module.provider_source(&wanted.type_name));
                 wanted.name.is_empty().then(|| Address::of_provider(name.unwrap_or(&wanted.type_name), &[]))
             };
-            call.instance.provider(&passed.or_else(inherited)?)
+            Some((call.instance, call.decl.attr("providers").and_then(passed).or_else(inherited)?))
         })
     }
 }
 
-fn passed_provider(providers: &Expr, wanted: &Address) -> Option<Address> {
+/// The entries of a call's `providers`: each name inside the module, with the caller's.
+pub(crate) fn passed_providers(providers: &Expr) -> impl Iterator<Item = (Address, Address)> {
     let address = |expr: &Expr| match expr.as_str().map(|text| text.split_once('.').unwrap_or((text, ""))) {
         Some((name, alias)) => Some(Address::new(Kind::Provider, name, alias)),
         None => expr.traversal().map(|(name, rest)| {
             Address::of_provider(name, &Vec::from_iter(rest.first().and_then(|alias| alias.step())))
         }),
     };
-    let ExprKind::Object(entries) = &providers.kind else { return None };
-    address(&entries.iter().find(|(inner, _)| address(inner).as_ref() == Some(wanted))?.1)
+    let entries = if let ExprKind::Object(entries) = &providers.kind { &entries[..] } else { &[] };
+    entries.iter().filter_map(move |(inner, outer)| address(inner).zip(address(outer)))
 }
 
 impl<'a> Node<'a> {

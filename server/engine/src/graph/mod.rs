@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::FxHashMap;
 
 pub(crate) use calls::{MAX_CALL_DEPTH, MAX_INSTANCES, Refusal};
-pub(crate) use edges::{Edge, Vertex};
+pub(crate) use edges::{Edge, Vertex, passed_providers};
 pub(crate) use inheritance::Flag;
 pub(crate) use node::{Instance, Node};
 

@@ -30,6 +30,7 @@ pub(crate) use module::{Module, is_override};
 pub(crate) use requirements::{Facts, Fit, Providers};
 pub(crate) use source::Call;
 pub use source::RemoteSource;
+pub(crate) use source::local_folder;
 pub use tool::Dialect;
 pub(crate) use tool::{Since, Tool};
 pub(crate) use trigger::{InstanceKey, Trigger, TriggerFault};

@@ -96,7 +96,7 @@ impl Scope for Constants<'_> {
 }
 
 /// The folder of a local source, as seen from the module in `dir`.
-fn local_folder(dir: &Path, source: &str) -> Option<PathBuf> {
+pub(crate) fn local_folder(dir: &Path, source: &str) -> Option<PathBuf> {
     let source = source.replace('\\', "/");
     if !(source.starts_with("./") || source.starts_with("../")) {
         return None;

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::diff::alterations;
+use super::{Plan, Step};
 use crate::eval::{Difference, constant_bool};
 use crate::graph::{Graph, Instance, Node};
 use crate::model::moves::{Move, endpoint};
@@ -147,7 +149,15 @@ impl<'a> Moves<'a> {
             (depth + 1..=block.0.len())
                 .find_map(|end| statements.forgotten.get(&InstanceAddress(block.0[depth..end].to_vec())))
         });
-        statement.map_or(unstated, |&is_sure| if is_sure { Difference::None } else { Difference::Possible })
+        // Of a module that is not on disk, the statements may or may not name all that it holds.
+        let names_a_part = |(depth, _, statements): (usize, u32, &Statements)| {
+            block.is_call() && statements.forgotten.keys().any(|from| from.0.starts_with(&block.0[depth..]))
+        };
+        match statement {
+            Some(true) => Difference::None,
+            None if !self.along(place).into_iter().any(names_a_part) => unstated,
+            _ => Difference::Possible,
+        }
     }
 
     pub(super) fn imports(&self, place: &InstanceAddress) -> bool {
@@ -156,5 +166,12 @@ impl<'a> Moves<'a> {
                 && statements.imported.contains(&InstanceAddress(place.0[depth..].to_vec()).without_keys())
         };
         self.along(place).into_iter().any(is_imported)
+    }
+}
+
+impl<'a> Plan<'a> {
+    /// Whether the object that one step destroys would at most be updated, if it moved to where another creates one.
+    pub fn would_keep(&self, gone: &Step<'a>, new: &Step<'a>) -> bool {
+        alterations(self.facts(new), &gone.before, &new.after).iter().all(|it| it.replace == Difference::None)
     }
 }

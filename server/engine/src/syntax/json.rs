@@ -4,12 +4,12 @@ use super::Span;
 use super::cursor::{Cursor, MAX_DEPTH, Scan};
 use super::fault::Problem;
 
-pub(super) struct Json {
+pub(crate) struct Json {
     pub span: Span,
     pub kind: JsonKind,
 }
 
-pub(super) enum JsonKind {
+pub(crate) enum JsonKind {
     Null,
     Bool(bool),
     Number,
@@ -18,10 +18,15 @@ pub(super) enum JsonKind {
     Object(Vec<Property>),
 }
 
-pub(super) struct Property {
+pub(crate) struct Property {
     pub key: String,
     pub key_span: Span,
     pub value: Json,
+}
+
+/// The value of a whole file, if that is valid.
+pub(crate) fn tree(text: &str) -> Option<Json> {
+    read(text).ok()
 }
 
 /// Reads the one value that `text` holds.

@@ -8,7 +8,7 @@ mod cursor;
 pub(crate) mod expr;
 mod fault;
 mod file;
-mod json;
+pub(crate) mod json;
 mod json_blocks;
 mod lower;
 mod salvage;

@@ -1,5 +1,4 @@
 mod impact;
-mod refactor;
 
 use std::path::{Path, PathBuf};
 

@@ -61,6 +61,8 @@ pub(super) struct ImpactArgs {
     #[arg(long)]
     fail_on_data_loss: bool,
     #[command(flatten)]
+    fixing: super::refactor::FixArgs,
+    #[command(flatten)]
     tool: ToolArgs,
 }
 
@@ -100,6 +102,7 @@ pub(super) fn run(args: &ImpactArgs) -> anyhow::Result<Status> {
         project.set_index(index);
     }
     let request = Request { modules, named: Some(dir), var_files, workspace: args.workspace.clone(), cancelled: None };
+    super::refactor::fix(&args.fixing, &mut project, &mut base, &request, &cwd)?;
     let compared = project.compare(&mut base, &request, &|done, total| progress.show("Reading", done, total));
     drop(progress);
     if let Some(unreadable) = compared.unreadable.first() {
@@ -107,6 +110,7 @@ pub(super) fn run(args: &ImpactArgs) -> anyhow::Result<Status> {
     }
     let outlook = Outlook::new(&project, &base, compared, &cwd);
     terminal::print(&match args.format {
+        _ if args.fixing.diff => String::new(),
         Format::Text => text::render(&outlook, args.verbose),
         Format::Json => json::render(&outlook),
         Format::Markdown => markdown::render(&outlook),

@@ -1,9 +1,12 @@
 //! Fixes that add resources, or that more than one rule offers.
 
+pub(crate) mod for_each;
 mod keepers;
 pub(crate) mod moved;
+pub(crate) mod scope;
 pub(crate) mod trigger_holder;
 pub(crate) mod unique_name;
+pub(crate) mod uses;
 
 use crate::edit::Patch;
 use crate::finding::Fix;

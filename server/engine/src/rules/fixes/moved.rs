@@ -2,36 +2,33 @@
 
 use rustc_hash::FxHashMap;
 
+use super::scope::{Scope, callers};
 use crate::edit::Patch;
-use crate::graph::{Instance, Node};
+use crate::finding::Refusal;
+use crate::graph::Instance;
 use crate::model::moves::{Move, conflicts};
-use crate::model::{InstanceAddress, is_override};
-use crate::syntax::{Block, Location};
-
-/// Why a fix or a refactoring cannot be made safely.
-#[derive(Clone, Debug)]
-pub struct Refusal {
-    pub reason: String,
-    pub location: Option<Location>,
-}
-
-impl Refusal {
-    pub(crate) fn at(location: Location, reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), location: Some(location) }
-    }
-}
+use crate::model::{Decl, InstanceAddress, Since};
+use crate::syntax::Block;
 
 /// Adds `moves` to the module of `anchor`: after its last `moved` block, or else after `anchor`.
 ///
 /// Earlier blocks stay, unless they hold a new address. `x → new` would be ambiguous, so it is pointed at the start of
 /// the chain that leads to `old`. `new → old` would be a cycle, so it is turned round.
-pub(crate) fn add_moves<'a>(patch: &mut Patch<'a>, anchor: Node<'a>, moves: &[Move]) -> Result<(), Refusal> {
-    let module = anchor.instance.module;
+pub(crate) fn add_moves<'a>(
+    patch: &mut Patch<'a>,
+    scope: Scope<'_, 'a>,
+    anchor: Decl<'a>,
+    moves: &[Move],
+) -> Result<(), Refusal> {
+    let module = scope.module;
+    if !moves.is_empty() {
+        scope.require(Since::both(1, 6), "`moved`")?;
+    }
     let (blocks, written): (Vec<_>, Vec<_>) = module.moves().unzip();
     let leaving: FxHashMap<_, _> = written.iter().enumerate().map(|(at, it)| (&it.from, at)).collect();
     let arriving: FxHashMap<_, _> =
         written.iter().enumerate().filter(|(_, it)| it.from != it.to).map(|(at, it)| (&it.to, at)).collect();
-    let (mut history, mut entering) = (written.clone(), entering(anchor.instance));
+    let (mut history, mut entering) = (written.clone(), entering(scope.instances));
     for new in moves {
         let earlier = std::iter::successors(Some(&new.from), |name| Some(&written[*arriving.get(name)?].from));
         let names: Vec<_> = earlier.take_while(|name| **name != new.to).take(written.len() + 1).collect();
@@ -39,7 +36,7 @@ pub(crate) fn add_moves<'a>(patch: &mut Patch<'a>, anchor: Node<'a>, moves: &[Mo
         if let Some(&at) = arriving.get(&new.to).filter(|&&at| written[at].is_whole() == new.is_whole()) {
             history[at].to = first.clone();
         }
-        if let Some((block, to)) = entering.remove(&new.to) {
+        for (block, to) in entering.remove(&new.to).unwrap_or_default() {
             rewrite(patch, block, "to", &InstanceAddress([&to.0[..to.0.len() - new.to.0.len()], &first.0].concat()));
         }
         match leaving.get(&new.to).copied() {
@@ -66,7 +63,7 @@ pub(crate) fn add_moves<'a>(patch: &mut Patch<'a>, anchor: Node<'a>, moves: &[Mo
     }
     if let Some((at, _)) = conflicts(&history).into_iter().min_by_key(|&(at, _)| at) {
         let reason = format!("the moves would clash with the `moved` block from `{}`", history[at].from);
-        return Err(Refusal::at(blocks.get(at).map_or_else(|| anchor.decl.location(), |block| block.key()), reason));
+        return Err(Refusal::at(blocks.get(at).map_or_else(|| anchor.location(), |block| block.key()), reason));
     }
     for ((&block, was), is) in blocks.iter().zip(&written).zip(&history) {
         let ends = [("from", &was.from, &is.from), ("to", &was.to, &is.to)];
@@ -74,12 +71,10 @@ pub(crate) fn add_moves<'a>(patch: &mut Patch<'a>, anchor: Node<'a>, moves: &[Mo
     }
     let code = |it: &Move| format!("moved {{\n\tfrom = {:#}\n\tto = {:#}\n}}", it.from, it.to);
     let code = history[written.len()..].iter().map(code).collect::<Vec<_>>().join("\n\n");
-    let is_plain =
-        |block: &Block<'_>| !block.file.is_json() && !is_override(block.file) && !module.has_twin(block.file);
-    match blocks.last().copied().or(anchor.decl.block()).filter(is_plain) {
+    match blocks.last().copied().or(anchor.block()).filter(|block| scope.takes_new_blocks(block.file)) {
         _ if code.is_empty() => patch,
         Some(last) => patch.add_after(last, None, &code),
-        None => patch.append(module, "moved.tf", &code),
+        None => patch.append(module, "moved", &code),
     };
     Ok(())
 }
@@ -91,13 +86,12 @@ fn rewrite<'a>(patch: &mut Patch<'a>, block: Block<'a>, end: &str, address: &Ins
 }
 
 /// The callers' moves into a module, by their target as that module knows it.
-fn entering(instance: Instance<'_>) -> FxHashMap<InstanceAddress, (Block<'_>, InstanceAddress)> {
-    let (mut found, mut calls) = (FxHashMap::default(), Vec::new());
-    for call in instance.callers().take_while(|call| !call.instance.module.folder.downloaded) {
-        calls.insert(0, call.decl.address());
-        for (block, Move { to, .. }) in call.instance.module.moves() {
+fn entering<'a>(instances: &[Instance<'a>]) -> FxHashMap<InstanceAddress, Vec<(Block<'a>, InstanceAddress)>> {
+    let mut found = FxHashMap::<_, Vec<_>>::default();
+    for (caller, calls) in callers(instances) {
+        for (block, Move { to, .. }) in caller.moves() {
             if to.module().iter().map(|segment| &segment.address).take(calls.len()).eq(calls.iter().copied()) {
-                found.insert(InstanceAddress(to.0[calls.len()..].to_vec()), (block, to));
+                found.entry(InstanceAddress(to.0[calls.len()..].to_vec())).or_default().push((block, to));
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use crate::finding::{Finding, Fix, Related, Severity};
+use crate::finding::{Finding, Fix, Refusal, Related, Repair, Severity};
 use crate::graph::Node;
 use crate::model::{Address, Module};
 use crate::rules::Rule;
@@ -121,6 +121,13 @@ impl Draft<'_> {
                     .take(room)
                     .map(|(location, message)| Related { message: one_line(message), location }),
             );
+        }
+        self
+    }
+
+    pub fn repair(mut self, repair: Option<Result<Repair, Refusal>>) -> Self {
+        if let Some(finding) = &mut self.new {
+            finding.repair = repair.map(Box::new);
         }
         self
     }

@@ -146,3 +146,46 @@ fn one_thing_giving_way_to_another_is_no_rename() {
  }"#;
     assert_eq!(Diff::new(other_call).findings(), [""; 0]);
 }
+
+#[test]
+fn a_rename_with_a_small_edit_is_still_a_rename() {
+    let findings = |old: &str, new: &str| {
+        let text =
+            |name, body: &str| format!("resource \"aws_instance\" \"{name}\" {{\n{}\n}}\n", body.replace(';', "\n"));
+        let mut findings = Diff::of(&text("a", old), &text("b", new)).findings();
+        findings.retain(|finding| finding.ends_with("moved-missing"));
+        findings
+    };
+    assert_eq!(findings("ami = 1", "ami = 1;tags = { a = 1 }"), ["warning moved-missing"]);
+    assert_eq!(findings("ami = 1;monitoring = true", "ami = 1;monitoring = false"), ["warning moved-missing"]);
+    // The object would be replaced even after a move.
+    assert_eq!(findings("ami = 1;monitoring = true", "ami = 2;monitoring = true"), ["hint moved-missing"]);
+    assert_eq!(findings("ami = 1;monitoring = true", "ami = 2;monitoring = false"), [""; 0]);
+}
+
+#[test]
+fn each_pairing_of_twins_is_offered() {
+    let text = |names: [&str; 2]| names.map(|name| format!("resource \"t\" \"{name}\" {{\n  count = 2\n}}\n")).concat();
+    let diff = Diff::of(&text(["a", "b"]), &text(["c", "d"]));
+    let findings = diff.impact().findings;
+    let titles: Vec<_> = findings.iter().flat_map(|finding| &finding.fixes).map(|fix| fix.title.as_str()).collect();
+    let [from_a, from_b] =
+        ["a", "b"].map(|name| format!("Add a moved block from t.{name} (the plan keeps that object)"));
+    assert_eq!(titles, [&from_a, &from_b, &from_a, &from_b]);
+    assert_eq!(diff.fixed().changes(), [""; 0]);
+}
+
+#[test]
+fn a_call_whose_module_is_not_on_disk_is_paired_too() {
+    let source = "   source = \"acme/thing/aws\"\n }";
+    assert_eq!(moves(&format!("-module \"a\" {{\n+module \"b\" {{\n{source}")), ["module.a -> module.b"]);
+    assert_eq!(moves(&format!(" module \"a\" {{\n+  count = 1\n{source}")), ["module.a -> module.a[0]"]);
+}
+
+#[test]
+fn removed_blocks_may_save_all_that_such_a_call_holds() {
+    let call = "module \"a\" {\n  source = \"acme/thing/aws\"\n}\n";
+    let removed = "removed {\n  from = module.a.t.x\n  lifecycle {\n    destroy = false\n  }\n}\n";
+    assert_eq!(Diff::of(call, "").changes(), ["module.a will be destroyed"]);
+    assert_eq!(Diff::of(call, removed).changes(), ["module.a may be destroyed"]);
+}

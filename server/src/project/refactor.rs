@@ -1,1 +1,0 @@
-//! Hands a refactoring all the files that can hold a reference.
