@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tower_lsp::lsp_types::Url;
 
 use crate::BINARY;
-use crate::process::{median, percentile, since};
+use crate::process::{Cost, median, percentile, since};
 
 pub const EDITS: usize = 20_000;
 /// The first edits are timed, with a pause after each in which the processor's caches cool.
@@ -121,4 +121,17 @@ pub fn measure(root: &Path, file: &Path) -> Figures {
     }
     let peak_megabytes = early.zip(server.peak_megabytes());
     Figures { first, median: median(latencies.clone()), p99: percentile(latencies, 99), peak_megabytes }
+}
+
+/// What the server takes to open `main.tf` and to give the code actions of all of it.
+pub fn select_all(root: &Path) -> Cost {
+    let (file, started) = (root.join("main.tf"), Instant::now());
+    let text = std::fs::read_to_string(&file).unwrap();
+    let mut server = Server::open(root, &file, &text);
+    let range =
+        json!({ "start": { "line": 0, "character": 0 }, "end": { "line": text.lines().count(), "character": 0 } });
+    let params = json!({ "textDocument": { "uri": server.uri }, "range": range, "context": { "diagnostics": [] } });
+    server.send(json!({ "id": 1, "method": "textDocument/codeAction", "params": params }));
+    server.wait(|message| message["id"] == 1 && message.get("method").is_none());
+    Cost { milliseconds: since(started), megabytes: server.peak_megabytes().unwrap_or(f64::NAN) }
 }

@@ -49,7 +49,7 @@ resource "aws_ecs_task_definition" "{name}" {{
     )
 }
 
-fn write(dir: &Path, name: &str, text: &str) {
+pub fn write(dir: &Path, name: &str, text: &str) {
     fs::create_dir_all(dir).unwrap();
     fs::write(dir.join(name), text).unwrap();
 }

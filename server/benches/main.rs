@@ -6,6 +6,7 @@
 mod editing;
 mod generate;
 mod process;
+mod shapes;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -24,9 +25,15 @@ fn main() {
     println!("Typing in {}\n\n| Work | Measured | Against | Ratio |\n|---|---|---|---|", file.display());
     cold_check(&root);
     editor(&root, &file, tflint(file.parent().unwrap(), scratch.path()));
-    scaling("files", 40, generate::workspace);
-    scaling("blocks in a module", 2_000, generate::wide_module);
-    scaling("length of a chain", 2_000, generate::chain);
+    scaling("files", 40, generate::workspace, check);
+    scaling("blocks in a module", 2_000, generate::wide_module, check);
+    scaling("length of a chain", 2_000, generate::chain, check);
+    scaling("callers of a module", 200, shapes::callers, check);
+    scaling("readers of a shared list", 500, shapes::shared_list, check);
+    scaling("resources under `depends_on`", 500, shapes::depends_on, |dir| check(&dir.join("new")));
+    scaling("replacements under `depends_on`", 500, shapes::depends_on, impact);
+    scaling("instances that read a splat", 500, shapes::splats, impact);
+    scaling("findings under a request for code actions", 200, shapes::findings, editing::select_all);
 }
 
 fn largest_file(root: &Path) -> PathBuf {
@@ -40,6 +47,10 @@ fn largest_file(root: &Path) -> PathBuf {
 
 fn check(dir: &Path) -> Cost {
     Cost::of(Command::new(BINARY).args(["check", "--format", "json"]).current_dir(dir), &[0, 1]).unwrap()
+}
+
+fn impact(dir: &Path) -> Cost {
+    Cost::of(Command::new(BINARY).args(["impact", "new", "--base-dir", "old"]).current_dir(dir), &[0, 1]).unwrap()
 }
 
 /// The two take turns, so that a busy moment costs both alike.
@@ -81,10 +92,10 @@ fn editor(root: &Path, file: &Path, tflint: Option<f64>) {
     }
 }
 
-fn scaling(what: &str, size: usize, write: fn(&Path, usize) -> PathBuf) {
+fn scaling(what: &str, size: usize, write: fn(&Path, usize) -> PathBuf, run: fn(&Path) -> Cost) {
     let scratch = tempfile::tempdir().unwrap();
     let dirs = [size, size * 10].map(|size| write(&scratch.path().join(size.to_string()), size));
-    let runs: Vec<_> = (0..RUNS).map(|_| dirs.each_ref().map(|dir| check(dir))).collect();
+    let runs: Vec<_> = (0..RUNS).map(|_| dirs.each_ref().map(|dir| run(dir))).collect();
     let [time, memory] = [|cost: &Cost| cost.milliseconds, |cost: &Cost| cost.megabytes]
         .map(|part| [0, 1].map(|which| median(runs.iter().map(|pair| part(&pair[which])).collect())));
     println!(

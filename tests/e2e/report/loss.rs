@@ -109,3 +109,10 @@ fn a_protection_that_is_on_by_default_refuses_too() {
     let unknown = |region| "variable \"p\" {}\n".to_owned() + &instance(region, "deletion_protection = var.p");
     assert_eq!(found(&unknown("a"), &unknown("b")), ["hint data-loss"]);
 }
+
+#[test]
+fn an_object_that_is_only_forgotten_keeps_its_data() {
+    let version = |encrypted| database(encrypted, "deletion_protection = true; lifecycle {; destroy = false; }");
+    let run = impact(&versions(&version("false"), &version("true")), "--dialect opentofu --fail-on-data-loss").exits(0);
+    assert!(run.stdout.contains("will be replaced, and the old object only leaves the state\n"), "{run:#?}");
+}

@@ -124,7 +124,9 @@ impl Value {
                 Self::choice(selector.clone(), options.map_elements(|option| convert(option, ty)))
             }
             _ if *self == Self::missing() => Self::missing(),
-            (Type::String, Some(Shape::Any)) => Self::unknown_string(self.fingerprint(), self.pending()),
+            (Type::String, Some(Shape::Any | Shape::TooLarge)) => {
+                Self::unknown_string(self.fingerprint(), self.pending())
+            }
             (Type::Object(attributes), _) => {
                 let fields = convert_attributes(attributes, |name| self.get(&Self::String(name.clone())).ok());
                 let rest = Self::unknown(self.fingerprint(), self.pending_itself());

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use smol_str::SmolStr;
 
 use super::convert::are_uniform;
+use super::memo::{Identity, Input, MIN_STEPS, Record, Site, distinct};
 use super::{
-    Error, Fields, Lookup, MappingKind, Number, Pending, Scope, SequenceKind, Type, Value, functions, operators,
+    Error, Fields, Lookup, MappingKind, Number, Pending, Scope, SequenceKind, Shape, Type, Value, functions, operators,
 };
 use crate::syntax::Span;
 use crate::syntax::expr::{Access, Expr, ExprKind, For, Loop, Operator, Part};
@@ -25,19 +26,104 @@ pub(super) struct Evaluator<'a> {
     taken: bool,
     /// Counts the unknown results that may hide a failure, which is what `try` and `can` ask about.
     doubts: usize,
+    /// What was read, while a part is evaluated in order to be remembered.
+    inputs: Option<Vec<Input>>,
+    /// Some value was too large to keep.
+    pub has_overflowed: bool,
 }
 
 impl<'a> Evaluator<'a> {
     pub(super) fn new(scope: &'a mut dyn Scope, steps_left: usize) -> Self {
-        Self { scope, steps_left, nesting: 0, bound: Vec::new(), taken: true, doubts: 0 }
+        Self {
+            scope,
+            steps_left,
+            nesting: 0,
+            bound: Vec::new(),
+            taken: true,
+            doubts: 0,
+            inputs: None,
+            has_overflowed: false,
+        }
     }
 
     pub(super) fn value(&mut self, expr: &Expr) -> Outcome {
-        let value = self.nested(|this| this.kind(expr))?;
+        let value = self.nested(|this| match expr.kind {
+            ExprKind::Call { .. } | ExprKind::Conditional(_) | ExprKind::For(_) => {
+                this.remembered(Site::of(expr), &Value::Null, |this| this.kind(expr))
+            }
+            _ => this.kind(expr),
+        })?;
+        self.has_overflowed |= matches!(value.shape(), Some(Shape::TooLarge));
         if matches!(value, Value::String(_) | Value::Number(_)) {
             self.spend_on(&value)?;
         }
         Ok(value)
+    }
+
+    /// The result of `work`, or of its last run at this site if that had the same operand and read the same.
+    fn remembered(&mut self, site: Site, operand: &Value, work: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        let (steps, doubts) = (self.steps_left, self.doubts);
+        let Some(known) = self.scope.memo().and_then(|memo| memo.0.get(&site).cloned()) else {
+            let outcome = work(self);
+            if let Some(memo) = self.scope.memo().filter(|_| steps - self.steps_left >= MIN_STEPS) {
+                memo.0.insert(site, None);
+            }
+            return outcome;
+        };
+        let given = (Identity::of(operand), self.taken);
+        if let Some(record) =
+            known.filter(|it| it.given == given && it.inputs.iter().all(|input| self.still_holds(input)))
+        {
+            self.doubts += record.doubts;
+            return self.spend(record.inputs.len()).map(|()| record.value.clone());
+        }
+        let outer = self.inputs.replace(Vec::new());
+        let outcome = work(self);
+        let inputs = distinct(&std::mem::replace(&mut self.inputs, outer).unwrap_or_default(), self.bound.len());
+        self.inputs.iter_mut().for_each(|outer| outer.extend_from_slice(&inputs));
+        let record = |value| Record { given, inputs, value, doubts: self.doubts - doubts }.into();
+        match self.scope.memo() {
+            Some(memo) if steps - self.steps_left >= MIN_STEPS => memo.0.insert(site, outcome.clone().ok().map(record)),
+            memo => memo.and_then(|memo| memo.0.remove(&site)),
+        };
+        outcome
+    }
+
+    fn still_holds(&mut self, input: &Input) -> bool {
+        match input {
+            Input::Lookup { root, steps, span, taken, found } => {
+                let now = self.look_up(&Lookup { root, steps, span: *span, taken: *taken });
+                now.map(|(value, used)| (Identity::of(&value), used)) == *found
+            }
+            Input::Bound(at, found) => Identity::of(&self.bound_at(*at)) == *found,
+            Input::Call { name, arguments, found } => {
+                self.ask(name, arguments).map(|now| now.map(|value| Identity::of(&value))) == *found
+            }
+        }
+    }
+
+    fn look_up(&mut self, lookup: &Lookup) -> Result<(Value, usize), Error> {
+        let (outcome, &Lookup { root, steps, span, taken }) = (self.scope.lookup(lookup), lookup);
+        if let Some(inputs) = &mut self.inputs {
+            let found = outcome.clone().map(|(value, used)| (Identity::of(&value), used));
+            inputs.push(Input::Lookup { root: root.into(), steps: steps.to_vec(), span, taken, found });
+        }
+        outcome
+    }
+
+    fn bound_at(&mut self, at: usize) -> Value {
+        let value = self.bound[at].1.clone();
+        self.inputs.iter_mut().for_each(|inputs| inputs.push(Input::Bound(at, Identity::of(&value))));
+        value
+    }
+
+    fn ask(&mut self, name: &str, arguments: &[Value]) -> Option<Outcome> {
+        let answer = self.scope.call(name, arguments);
+        if let Some(inputs) = &mut self.inputs {
+            let found = answer.clone().map(|outcome| outcome.map(|value| Identity::of(&value)));
+            inputs.push(Input::Call { name: name.into(), arguments: arguments.to_vec(), found });
+        }
+        answer
     }
 
     fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
@@ -193,8 +279,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn reference(&mut self, root: &SmolStr, steps: &[Access], span: Span) -> Outcome {
-        if let Some((_, value)) = self.bound.iter().rev().find(|(name, _)| name == root) {
-            return self.traverse(value.clone(), steps);
+        if let Some(at) = self.bound.iter().rposition(|(name, _)| name == root) {
+            let value = self.bound_at(at);
+            return self.traverse(value, steps);
         }
         let mut keys = Vec::new();
         for step in steps {
@@ -204,7 +291,7 @@ impl<'a> Evaluator<'a> {
                 Access::AttributeSplat(_) | Access::FullSplat => break,
             }
         }
-        let (mut value, used) = self.scope.lookup(&Lookup { root, steps: &keys, span, taken: self.taken })?;
+        let (mut value, used) = self.look_up(&Lookup { root, steps: &keys, span, taken: self.taken })?;
         for key in keys.iter().skip(used) {
             value = self.get(&value, key)?;
         }
@@ -224,8 +311,13 @@ impl<'a> Evaluator<'a> {
             value = match step {
                 Access::Attribute(name) => self.get(&value, &Value::literal(name))?,
                 Access::Index(key) => self.value(key).and_then(|key| self.get(&value, &key))?,
-                Access::AttributeSplat(inner) => self.splat(value, inner)?,
-                Access::FullSplat => return self.splat(value, &steps[at + 1..]),
+                Access::AttributeSplat(inner) => {
+                    self.remembered(Site::of_splat(step), &value, |this| this.splat(value.clone(), inner))?
+                }
+                Access::FullSplat => {
+                    return self
+                        .remembered(Site::of_splat(step), &value, |this| this.splat(value.clone(), &steps[at + 1..]));
+                }
             };
         }
         Ok(value)
@@ -286,7 +378,7 @@ impl<'a> Evaluator<'a> {
         if !is_cheap {
             arguments.iter().try_for_each(|argument| self.spend_on(argument))?;
         }
-        let answer = self.scope.call(name, &arguments);
+        let answer = self.ask(name, &arguments);
         let result = answer.unwrap_or_else(|| functions::call(name, &arguments, &mut self.steps_left))?;
         if !is_cheap {
             self.spend_on(&result)?;

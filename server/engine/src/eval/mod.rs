@@ -6,6 +6,7 @@ mod convert;
 mod decimal;
 mod evaluator;
 mod functions;
+mod memo;
 mod number;
 mod operators;
 mod sets;
@@ -18,6 +19,7 @@ mod value;
 
 pub(crate) use compare::Difference;
 pub(crate) use functions::encode_bytes;
+pub(crate) use memo::Memo;
 pub(crate) use number::Number;
 pub(crate) use types::Type;
 pub(crate) use unknown::{Pending, Shape, fingerprint};
@@ -77,6 +79,14 @@ pub(crate) trait Scope {
     fn steps_left(&mut self) -> Option<&mut usize> {
         None
     }
+
+    /// For a scope in which the same expressions are evaluated many times.
+    fn memo(&mut self) -> Option<&mut Memo> {
+        None
+    }
+
+    /// Hears that a limit of size, nesting or steps left the result less known than the source makes it.
+    fn reached_limit(&mut self) {}
 }
 
 pub(crate) fn evaluate(expr: &Expr, scope: &mut dyn Scope) -> Result<Value, Error> {
@@ -84,6 +94,9 @@ pub(crate) fn evaluate(expr: &Expr, scope: &mut dyn Scope) -> Result<Value, Erro
     let mut evaluator = Evaluator::new(scope, allowed);
     let value = evaluator.value(expr);
     let spent = allowed - evaluator.steps_left;
+    if evaluator.has_overflowed || evaluator.steps_left == 0 {
+        scope.reached_limit();
+    }
     if let Some(left) = scope.steps_left() {
         *left = left.saturating_sub(spent);
     }

@@ -48,7 +48,8 @@ pub(super) fn equal(left: &Value, right: &Value) -> Value {
     }
     operands.sort_by_key(|operand| operand.fingerprint());
     // A plan knows enough of some pending values, such as a prefix or that they are not null, to decide this.
-    let is_bare = |value: &Value| value.is_known() || matches!(value.shape(), Some(Shape::Any | Shape::String));
+    let is_bare =
+        |value: &Value| value.is_known() || matches!(value.shape(), Some(Shape::Any | Shape::TooLarge | Shape::String));
     if !is_null_test && is_bare(left) && is_bare(right) {
         Value::derived("==", operands)
     } else {

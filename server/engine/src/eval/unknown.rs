@@ -34,6 +34,8 @@ pub(crate) struct Unknown {
 #[derive(Debug)]
 pub(crate) enum Shape {
     Any,
+    /// It stands for a value that is past the limits of size.
+    TooLarge,
     /// A string or null.
     String,
     /// A string that was drawn at random, and so differs from every other such string.
@@ -78,6 +80,10 @@ impl Value {
 
     pub(crate) fn unknown(fingerprint: u64, pending: Pending) -> Self {
         Self::shaped(Shape::Any, Summary { pending, ..Summary::leaf(fingerprint, 1) })
+    }
+
+    pub(super) fn too_large(fingerprint: u64, pending: Pending) -> Self {
+        Self::shaped(Shape::TooLarge, Summary { pending, ..Summary::leaf(fingerprint, 1) })
     }
 
     pub(crate) fn unknown_string(fingerprint: u64, pending: Pending) -> Self {
@@ -283,7 +289,7 @@ impl Value {
             Some(Shape::Over { under, over }) => Self::over(rekey(under), rekey(over)),
             Some(Shape::Each { extent, element }) => Self::each(rekey(extent), rekey(element)),
             Some(Shape::Choice { selector, options }) => Self::choice(rekey(selector), rekey(options)),
-            Some(Shape::Any) => Self::unknown(fingerprint((self.fingerprint(), key)), self.pending()),
+            Some(Shape::Any | Shape::TooLarge) => Self::unknown(fingerprint((self.fingerprint(), key)), self.pending()),
             Some(_) => Self::unknown_string(fingerprint((self.fingerprint(), key)), self.pending()),
         }
     }

@@ -92,7 +92,7 @@ impl Summary {
     /// The stand-in for a value that is past the limits.
     pub(super) fn overflow(self) -> Option<Value> {
         (self.size > MAX_SIZE || self.depth > MAX_DEPTH)
-            .then(|| Value::unknown(self.fingerprint, self.pending.min(Pending::Maybe)))
+            .then(|| Value::too_large(self.fingerprint, self.pending.min(Pending::Maybe)))
     }
 }
 

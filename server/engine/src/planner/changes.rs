@@ -67,6 +67,8 @@ pub struct Change {
     pub action: Action,
     /// For a replacement: the new object is created before the old one is destroyed.
     pub create_first: bool,
+    /// For a replacement: the old object only leaves the state.
+    pub forgets: bool,
     /// False when it rests on an unknown value or on missing provider facts.
     pub certain: bool,
     /// It is a call whose module is not on disk, and stands for any of the objects in that.
@@ -143,6 +145,7 @@ fn sum_up(address: String, steps: &[&Step<'_>]) -> Option<Change> {
         address,
         action: worst.action,
         create_first: worst.create_first,
+        forgets: worst.forgets(),
         certain: worst.is_certain,
         is_module: worst.place.0.last().is_some_and(|last| last.address.kind == Kind::Call),
         loss: None,

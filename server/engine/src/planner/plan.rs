@@ -101,6 +101,12 @@ impl Step<'_> {
         }
     }
 
+    /// Whether it is a replacement under `destroy = false`, which leaves the old object in place.
+    pub fn forgets(&self) -> bool {
+        self.action == Action::Replace
+            && self.node.is_some_and(|node| node.is_resource() && node.decl.lifecycle().forgets())
+    }
+
     /// "will be replaced", "may be destroyed"
     pub fn verb(&self) -> String {
         self.action.verb(self.is_certain)

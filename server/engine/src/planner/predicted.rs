@@ -10,7 +10,7 @@ use super::unread::take_unread_calls;
 use super::{Action, Plan, Snapshot, Step};
 use crate::eval::{Difference, Value};
 use crate::graph::{Flag, Node, Vertex};
-use crate::model::Kind;
+use crate::model::{Kind, NotAnalysed};
 use crate::values::{Evaluation, Object};
 
 /// The old version is evaluated first and stands for the state. The new one is then evaluated against it, so that what
@@ -52,7 +52,18 @@ pub(super) fn predict<'a>(
     let mut steps = planned.chain(removals(&new, &state, &mut notes)).collect();
     let mut not_analysed = Vec::from_iter(&new.not_analysed | &state.values.not_analysed);
     not_analysed.extend(take_unread_calls(&mut steps));
+    not_analysed.extend(past_limits(&new, &state.values, &steps));
     Some((Plan { not_analysed, ..Plan::new(after.graph.root(), steps) }, notes))
+}
+
+/// A value that is past a limit is compared as a whole. That matters only where something is left in doubt.
+fn past_limits(new: &Evaluation<'_>, old: &Evaluation<'_>, steps: &[Step<'_>]) -> Vec<NotAnalysed> {
+    const PAST: &str = "past a limit of size, nesting or steps, so its parts are not compared one by one";
+    const HELP: &str = "split it into smaller values, or read a real plan before you apply";
+    let now = new.limited.first().map(|it| NotAnalysed::new(it.clone(), format!("this value is {PAST}"), HELP));
+    let before =
+        || old.limited.first().map(|it| NotAnalysed::file(&it.path, format!("a value in it was {PAST}"), HELP));
+    Vec::from_iter(now.or_else(before).filter(|_| steps.iter().any(|step| !step.is_certain)))
 }
 
 fn planned<'a>(new: &Evaluation<'a>, state: &PriorState<'a>, object: &Object<'a>) -> Option<Step<'a>> {

@@ -10,9 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::{Files, Given, Instances, Object, Trace, TraceId, Values, files};
-use crate::eval::{Type, Value};
+use crate::eval::{Memo, Type, Value};
 use crate::graph::{Instance, Node};
 use crate::model::{DeclId, InstanceAddress, Kind, NotAnalysed};
+use crate::syntax::Location;
 
 /// For all the expressions of one version together.
 const MAX_STEPS: usize = 40_000_000;
@@ -79,7 +80,10 @@ pub(crate) struct Evaluation<'a> {
     pub objects: Vec<Object<'a>>,
     pub notes: BTreeSet<String>,
     pub not_analysed: BTreeSet<NotAnalysed>,
+    /// The arguments that are past a limit, and so are compared as a whole.
+    pub limited: BTreeSet<Location>,
     pub steps_left: usize,
+    pub(super) memo: Memo,
     /// Without one, every object exists as it is configured.
     pub planner: Option<Rc<dyn Planner<'a> + 'a>>,
     /// Set for a question from [`Values`], which follows locals and variables only.
@@ -105,7 +109,9 @@ impl<'a> Evaluation<'a> {
             objects: Vec::new(),
             notes: BTreeSet::new(),
             not_analysed: BTreeSet::new(),
+            limited: BTreeSet::new(),
             steps_left: MAX_STEPS,
+            memo: Memo::default(),
             planner: None,
             known: None,
             files: files::Cache::new(files),

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::evaluation::{Binding, Context};
 use super::secrets::is_declared_sensitive;
 use super::{Evaluation, Read, Source, Trace};
-use crate::eval::{self, Difference, Error, Fields, Lookup, Pending, Scope, Value, fingerprint};
+use crate::eval::{self, Difference, Error, Fields, Lookup, Memo, Pending, Scope, Value, fingerprint};
 use crate::graph::Node;
 use crate::model::{Address, Key, Kind, Repetition};
 use crate::syntax::expr::{Expr, ExprKind};
@@ -21,6 +21,7 @@ pub(super) struct Reader<'r, 'a> {
     seen: FxHashSet<(Span, u64)>,
     sensitive: Difference,
     pub is_secret: bool,
+    is_limited: bool,
 }
 
 /// A source, its value, and how many steps it took to name it.
@@ -29,12 +30,16 @@ type Found = (Source, Value, usize);
 impl<'a> Evaluation<'a> {
     pub(super) fn reader<'r>(&'r mut self, context: &'r Context) -> Reader<'r, 'a> {
         let (reads, seen) = Default::default();
-        Reader { values: self, context, reads, seen, sensitive: Difference::None, is_secret: false }
+        Reader { values: self, context, reads, seen, sensitive: Difference::None, is_secret: false, is_limited: false }
     }
 
     pub(super) fn trace(&mut self, context: &Context, node: Node<'a>, attr: Attr<'a>) -> Trace<'a> {
         let mut reader = self.reader(context);
-        let value = eval::evaluate(attr.expr(), &mut reader).unwrap_or_else(|_| reader.by_spelling(attr));
+        let value = eval::evaluate(attr.expr(), &mut reader);
+        if (reader.is_limited || value == Err(Error::Undecided)) && !attr.is_broken() && !reader.values.is_waiting() {
+            reader.values.limited.insert(attr.key());
+        }
+        let value = value.unwrap_or_else(|_| reader.by_spelling(attr));
         let sensitive = match &attr.expr().unwrapped().kind {
             _ if is_declared_sensitive(node) => Difference::Certain,
             ExprKind::Call { name, .. } if name == "sensitive" => Difference::Certain,
@@ -224,5 +229,14 @@ impl Scope for Reader<'_, '_> {
 
     fn steps_left(&mut self) -> Option<&mut usize> {
         Some(&mut self.values.steps_left)
+    }
+
+    fn memo(&mut self) -> Option<&mut Memo> {
+        // A single question can be about an expression that does not last.
+        self.values.known.is_none().then_some(&mut self.values.memo)
+    }
+
+    fn reached_limit(&mut self) {
+        self.is_limited = true;
     }
 }

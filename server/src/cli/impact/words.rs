@@ -26,6 +26,7 @@ pub(super) fn within(deployments: &[&str]) -> String {
 pub(super) fn predicate(change: &Change) -> String {
     let order = match (change.action, change.create_first) {
         _ if change.is_module => "",
+        _ if change.forgets => ", and the old object only leaves the state",
         (Action::Replace, true) => ", creating first",
         (Action::Replace, false) => ", destroying first",
         _ => "",

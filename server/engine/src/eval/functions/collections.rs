@@ -173,7 +173,7 @@ fn flat_parts(value: &Value) -> Option<Vec<Value>> {
             });
             is_told.then(|| vec![Value::choice(selector.clone(), options)])
         }
-        (_, Some(Shape::Any)) => None,
+        (_, Some(Shape::Any | Shape::TooLarge)) => None,
         (Value::Sequence(..), _) if value.has_unknown_keys() => None,
         (Value::Sequence(_, items), _) => {
             let parts = items.iter().map(flat_parts).collect::<Option<Vec<_>>>()?;

@@ -15,6 +15,9 @@ pub(super) struct Setting {
 
 /// Whether the object only leaves the state. Nothing when that rests on an unknown value.
 pub(super) fn keeps(plan: &Plan<'_>, step: &Step<'_>) -> Option<bool> {
+    if step.forgets() {
+        return Some(true);
+    }
     setting(plan, step, DeleteEffect::Keeps).map_or(Some(false), |setting| setting.is_certain.then_some(true))
 }
 

@@ -82,3 +82,49 @@ resource "terraform_data" "b" {
 "#;
     assert_eq!(edited(text).changes()[1], "terraform_data.b will be replaced");
 }
+
+#[test]
+fn each_instance_may_pick_from_a_list_of_all() {
+    let picks =
+        ["element(concat(A[*].id, [0]), count.index)", "A.*.id[count.index]", "[for a in A : a.id][count.index]"];
+    let reader = |(at, pick): (usize, &&str)| {
+        let pick = pick.replace('A', "terraform_data.a");
+        format!("resource \"terraform_data\" \"b{at}\" {{\ncount = 60\ntriggers_replace = {pick}\n}}\n")
+    };
+    let source = "resource \"terraform_data\" \"a\" {\ncount = 60\ntriggers_replace = count.index == 7 ? \"VERSION\" : \"\"\n}\n";
+    let readers: String = picks.iter().enumerate().map(reader).collect();
+    let impact =
+        Diff::of(&(source.replace("VERSION", "1") + &readers), &(source.replace("VERSION", "2") + &readers)).impact();
+    let instances = impact.changes.iter().flat_map(|change| &change.instances);
+    let replaced: Vec<_> = instances.map(|it| format!("{} {}", it.address, it.certain)).collect();
+    assert_eq!(replaced, ["a", "b0", "b1", "b2"].map(|name| format!("terraform_data.{name}[7] true")));
+    assert_eq!(impact.not_analysed, []);
+}
+
+#[test]
+fn a_costly_expression_is_evaluated_again_for_whatever_differs() {
+    for costly in [
+        "[for i in range(99) : i + count.index][0]",
+        "[for j in range(6) : [for i in range(99) : i + j][0]][count.index]",
+        "[for j in range(6) : [for i in range(99) : [j]][*][0]][count.index][0]",
+    ] {
+        let version =
+            |value: &str| format!("resource \"terraform_data\" \"a\" {{\ncount = 6\ntriggers_replace = {value}\n}}\n");
+        assert_eq!(Diff::of(&version("count.index"), &version(costly)).changes(), [""; 0], "{costly}");
+    }
+}
+
+#[test]
+fn a_limit_is_named_where_it_leaves_a_doubt() {
+    let version = |keys: usize, other: usize| {
+        let map = format!("{{ for i in range({keys}) : i => format(\"%09999d\", i) }}");
+        let keyed = format!("resource \"terraform_data\" \"a\" {{\nfor_each = {map}\n}}\n");
+        format!("{keyed}resource \"terraform_data\" \"b\" {{\ninput = {other}\n}}\n")
+    };
+    let reasons = |before: &str, after: &str| {
+        Vec::from_iter(Diff::of(before, after).impact().not_analysed.into_iter().map(|it| it.reason))
+    };
+    assert!(reasons(&version(200, 0), &version(199, 0))[0].starts_with("this value is past a limit"));
+    assert!(reasons(&version(200, 0), &version(2, 0))[0].starts_with("a value in it was past a limit"));
+    assert_eq!(reasons(&version(200, 0), &version(200, 1)), [""; 0]);
+}
