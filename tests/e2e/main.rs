@@ -4,6 +4,7 @@ mod boundary;
 #[path = "../support/cases.rs"]
 mod cases;
 mod cli;
+mod deployments;
 mod examples;
 mod facts;
 mod fetch;

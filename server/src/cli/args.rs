@@ -30,6 +30,8 @@ pub(super) enum Command {
     Graph(GraphArgs),
     /// Show what the change since another version replaces or destroys
     Impact(super::impact::ImpactArgs),
+    /// List the deployments that are found, and why
+    Deployments(super::deployments::DeploymentsArgs),
     Refactor(super::refactor::RefactorArgs),
     Fetch(super::fetch::FetchArgs),
     Facts(super::facts::FactsArgs),

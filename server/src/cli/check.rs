@@ -26,6 +26,13 @@ pub(super) fn run(args: &CheckArgs) -> anyhow::Result<Status> {
         job.load(&progress);
         let unreadable = job.folders().into_iter().flat_map(|dir| job.project.unreadable(dir));
         problems.extend(unreadable.map(|unreadable| cannot_read(unreadable, &cwd)));
+        for fault in job.project.deployment_faults() {
+            terminal::warning(&format!(
+                "{}: {}, so its values are not used",
+                relative(&fault.location.path, &cwd),
+                fault.reason
+            ));
+        }
     }
     drop(progress);
     let status = if jobs.is_empty() {

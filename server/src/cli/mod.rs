@@ -3,6 +3,7 @@
 mod args;
 mod check;
 
+mod deployments;
 mod diff;
 mod explain;
 mod facts;
@@ -42,6 +43,7 @@ pub(crate) fn run(serve: fn() -> ExitCode) -> ExitCode {
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Graph(args)) => graph::run(&args),
         Some(Command::Impact(args)) => impact::run(&args),
+        Some(Command::Deployments(args)) => deployments::run(&args),
         Some(Command::Refactor(args)) => refactor::run(&args),
         Some(Command::Fetch(args)) => fetch::run(&args),
         Some(Command::Facts(args)) => facts::run(&args),

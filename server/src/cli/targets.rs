@@ -8,14 +8,14 @@ use anyhow::{Context, anyhow, bail};
 
 use super::terminal::ProgressLine;
 use crate::project::paths::{folder_of, relative};
-use crate::project::{CallIndex, Overrides, Project, Unreadable, discover, project_root};
+use crate::project::{CallIndex, Layout, Overrides, Project, Unreadable, discover, project_root};
 
 pub(super) fn working_directory() -> anyhow::Result<PathBuf> {
     dunce::canonicalize(".").context("cannot read the working directory")
 }
 
 pub(super) fn open_project(root: &Path, overrides: Overrides, cwd: &Path) -> anyhow::Result<Project> {
-    Project::open(root, overrides)
+    Project::open(root, Overrides { working_directory: Some(cwd.to_owned()), ..overrides })
         .map_err(|error| anyhow!("{}:{}: {}", relative(&error.path, cwd), error.line, error.message))
 }
 
@@ -109,10 +109,13 @@ impl<'a> Plan<'a> {
             }
         }
         let is_own = |path: &Path| path.ancestors().all(|folder| nested.binary_search(&folder).is_err());
-        let own: Vec<_> = found.modules.into_iter().filter(|module| is_own(module)).collect();
+        let own: Vec<_> = found.folders().into_iter().filter(|module| is_own(module)).collect();
         let mut modules = own.len();
         job.modules.extend(own);
-        job.is_whole |= nested.is_empty() && job.project.root() == dir;
+        if nested.is_empty() && job.project.root() == dir {
+            job.is_whole = true;
+            job.project.set_layout(Layout::new(found.modules, found.inputs).into());
+        }
         self.problems.extend(found.unreadable.iter().filter(|it| is_own(&it.path)).map(|it| cannot_read(it, cwd)));
         for root in nested {
             modules += self.add_folder(root)?;

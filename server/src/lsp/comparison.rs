@@ -126,6 +126,7 @@ fn compare(
     outdated: &AtomicBool,
 ) -> Option<Predictions> {
     let Ok(base) = base else { return Some(Predictions::default()) };
+    base.look_again();
     let request = Request { modules: modules.clone(), cancelled: Some(outdated), ..Request::default() };
     let compared = project.compare(base, &request, &|_, _| {});
     (!outdated.load(Ordering::Relaxed)).then(|| Predictions::new(&compared.impacts, revision, project.workspace()))

@@ -8,6 +8,7 @@ use ignore::{WalkBuilder, WalkState};
 
 use super::baseline::BASELINE_FILE;
 use super::config::CONFIG_FILE;
+use super::deployments::is_input_file;
 use super::folder::{DATA_FOLDER, Unreadable};
 use super::paths::folder_of;
 use super::patterns::Patterns;
@@ -45,7 +46,17 @@ pub(crate) struct Discovered {
     pub(crate) modules: BTreeSet<PathBuf>,
     /// Folders that may be the root of a project of their own.
     pub(crate) marked: BTreeSet<PathBuf>,
+    /// Variable files, backend files, and those of Terragrunt and Atlantis.
+    pub(crate) inputs: BTreeSet<PathBuf>,
     pub(crate) unreadable: Vec<Unreadable>,
+}
+
+impl Discovered {
+    /// The folders of the modules and of the Terragrunt units and stacks.
+    pub(crate) fn folders(&self) -> BTreeSet<PathBuf> {
+        let units = self.inputs.iter().filter(|file| super::deployments::defines_units(file));
+        units.map(|file| folder_of(file).to_owned()).chain(self.modules.iter().cloned()).collect()
+    }
 }
 
 /// Walks `dir`. Links to folders are not followed, so there is no loop and no module is found twice.
@@ -73,6 +84,8 @@ pub(crate) fn discover(dir: &Path, excludes: &Patterns) -> Discovered {
                 }
             } else if name == CONFIG_FILE || name == BASELINE_FILE {
                 found_so_far().marked.insert(folder_of(path).to_owned());
+            } else if is_input_file(&name) && !excludes.matches(path, false) {
+                found_so_far().inputs.insert(path.to_owned());
             } else if lifecycle_engine::is_config_file(&name)
                 && last_module.as_os_str() != folder_of(path)
                 && !excludes.matches(path, false)

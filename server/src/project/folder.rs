@@ -5,16 +5,16 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lifecycle_engine::{Folder, MAX_FILE_BYTES, SourceFile};
+use lifecycle_engine::{Folder, MAX_FILE_BYTES, SourceFile, automatic_order};
 use rayon::prelude::*;
 
 use super::boundary::Boundary;
-use super::deployments::var_file_stem;
+
 use super::paths::folder_of;
 use super::remote;
 use super::source::{Kind, Source, Stamp, Stamps, not_a_file};
 
-const LOCK_FILE: &str = ".terraform.lock.hcl";
+pub(super) const LOCK_FILE: &str = ".terraform.lock.hcl";
 pub(super) const DATA_FOLDER: &str = ".terraform";
 
 /// A file or folder that could not be read.
@@ -41,7 +41,7 @@ pub(super) struct Contents {
     /// Each symlinked file and its target.
     pub(super) links: Vec<(PathBuf, PathBuf)>,
     pub(super) unreadable: Vec<Unreadable>,
-    /// The names of its variable files, in order.
+    /// The names of the variable files that load unasked, in the order of loading.
     pub(super) var_files: Vec<String>,
     pub(super) stamps: Stamps,
 }
@@ -129,8 +129,10 @@ impl Tree {
                 entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
                 self.read_files(dir, &entries, previous, &mut contents);
                 self.read_init_files(dir, &entries, &mut contents);
-                let names = entries.iter().filter_map(|(name, _)| name.to_str());
-                contents.var_files = names.filter(|name| var_file_stem(name).is_some()).map(str::to_owned).collect();
+                let mut names: Vec<_> =
+                    entries.iter().filter_map(|(name, _)| automatic_order(name.to_str()?)).collect();
+                names.sort_unstable();
+                contents.var_files = names.into_iter().map(|(_, name)| name.to_owned()).collect();
             }
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
             Err(error) => contents.unreadable.push(Unreadable { path: dir.to_owned(), reason: error.to_string() }),

@@ -2,174 +2,251 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use lifecycle_engine::{Deployment, Finding, Impact, NotAnalysed, Snapshot, SourceFile, is_config_file};
+use lifecycle_engine::{Comparison, Deployment, Edited, Finding, Impact, NotAnalysed, ProjectVersion};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
-use super::discover::is_skipped;
-use super::git::Revision;
+use super::deployments::SELECTED;
+use super::edits::is_other_file;
 use super::inputs::Reading;
-use super::paths::relative;
-use super::relocated::Relocated;
-use super::source::{Disk, Kind, Source};
-use super::{Overrides, Progress, Project, Unreadable};
+use super::omissions::{merged, withheld_edits};
+use super::paths::folder_of;
+use super::{Base, Progress, Project, Unreadable};
 
-/// The earlier version. It has the paths and the settings of the current one.
-pub(crate) struct Base {
-    pub(crate) project: Project,
-
-    revision: Option<Arc<Revision>>,
-}
-
-/// What to compare.
+/// Which deployments to compare. Those that read the outputs of one of them are compared too.
 #[derive(Default)]
 pub(crate) struct Request<'a> {
-    /// The roots that reach these modules are compared. They may exist in one version only.
+    /// Those that use a module, a unit or a variable file in one of these folders.
     pub(crate) modules: BTreeSet<PathBuf>,
-    /// A folder that the user asked about counts as a root even inside another.
+    /// Those under this folder, in either version. It counts as a root even inside another.
     pub(crate) named: Option<&'a Path>,
-    /// These win over the inputs of every deployment, in both versions.
-    pub(crate) var_files: Vec<SourceFile>,
-    pub(crate) workspace: Option<String>,
     /// Once it is set, the result is no longer wanted and may be partial.
     pub(crate) cancelled: Option<&'a AtomicBool>,
 }
 
 #[derive(Default)]
 pub(crate) struct Compared {
-    /// One for each deployment, in order of name.
+    /// One for each deployment that the edit may reach, in order of name.
     pub(crate) impacts: Vec<Impact>,
+    /// How many were asked about, reached or not.
+    pub(crate) deployments: usize,
     /// In order of place. It holds those of `impacts` too, each once.
     pub(crate) not_analysed: Vec<NotAnalysed>,
     pub(crate) notes: Vec<String>,
-    /// The files of either version that could not be read.
-    pub(crate) unreadable: Vec<Unreadable>,
+    /// A configuration file, or one that the user named, could not be read. `not_analysed` names it.
+    pub(crate) has_unreadable: bool,
 }
 
-impl Base {
-    /// A project as it is now, with its unsaved text.
-    pub(super) fn of(project: Project) -> Self {
-        Self { project, revision: None }
+/// `start`, and the deployments that read changed outputs of those, to any depth.
+fn with_readers(comparison: &Comparison<'_>, start: Vec<usize>) -> BTreeSet<usize> {
+    let (mut reached, mut wave) = (BTreeSet::new(), start);
+    let has_readers = comparison.has_readers();
+    while !wave.is_empty() {
+        reached.extend(&wave);
+        let writers: Vec<_> =
+            wave.into_par_iter().filter(|&it| has_readers && comparison.changed_state(it).is_some()).collect();
+        let readers: BTreeSet<_> = writers.into_iter().flat_map(|writer| comparison.readers(writer)).copied().collect();
+        wave = readers.difference(&reached).copied().collect();
     }
-    /// Whether the revision's name has come to stand for other files, as `HEAD` does after a commit.
-    pub(crate) fn is_outdated(&self) -> bool {
-        self.revision.as_ref().is_some_and(|revision| revision.has_moved())
-    }
-
-    /// The folders under `dir` that have a configuration file.
-    pub(crate) fn modules(&self, dir: &Path) -> BTreeSet<PathBuf> {
-        let (mut pending, mut modules) = (vec![dir.to_owned()], BTreeSet::new());
-        while let Some(dir) = pending.pop() {
-            for (name, kind) in self.project.tree.source.list(&dir).unwrap_or_default() {
-                if kind != Kind::Folder {
-                    modules.extend(is_config_file(&name.to_string_lossy()).then(|| dir.clone()));
-                } else if !is_skipped(&dir.join(&name)) {
-                    pending.extend(Some(dir.join(name)).filter(|inner| !self.project.excludes().matches(inner, true)));
-                }
-            }
-        }
-        modules
-    }
+    reached
 }
 
 impl Project {
-    /// The project as a git revision has it.
-    pub(crate) fn base_at(&self, revision: &str) -> anyhow::Result<Base> {
-        let real_root = dunce::canonicalize(self.root())?;
-        let revision = Arc::new(Revision::open(&real_root, revision)?);
-        let source = Relocated { source: revision.clone(), from: real_root, to: self.root().to_owned() };
-        Ok(Base { project: self.reading_from(Arc::new(source)), revision: Some(revision) })
-    }
-
-    /// The project with the folder `copy` in place of `dir`.
-    pub(crate) fn base_in(&mut self, copy: &Path, dir: &Path) -> Base {
-        self.base_copy = (!dir.starts_with(copy)).then(|| copy.to_owned());
-        let source = Relocated { source: Arc::new(Disk), from: copy.to_owned(), to: dir.to_owned() };
-        Base { project: self.reading_from(Arc::new(source)), revision: None }
-    }
-
-    /// An earlier copy that lies inside the project is no part of the present version.
-    pub(crate) fn is_in_base_copy(&self, path: &Path) -> bool {
-        self.base_copy.as_ref().is_some_and(|copy| path.starts_with(copy))
-    }
-
-    fn reading_from(&self, source: Arc<dyn Source>) -> Self {
-        let overrides = Overrides { no_baseline: true, ..self.overrides.clone() };
-        Self { config: self.config.clone(), ..Self::open_in(source, self.root(), overrides) }
-    }
-
     /// What a plan of each deployment would do, if `base` is what was applied.
     pub(crate) fn compare(&mut self, base: &mut Base, request: &Request<'_>, progress: Progress<'_>) -> Compared {
-        if !Arc::ptr_eq(&base.project.config, &self.config) {
-            base.project = self.reading_from(base.project.tree.source.clone());
-        }
-        base.project.refresh();
-        self.load_all(&Vec::from_iter(request.modules.iter().cloned()), progress);
-        let roots: BTreeSet<_> = request.modules.iter().flat_map(|module| self.workspace.roots(module)).collect();
-        let earlier = Vec::from_iter(&roots | &request.modules);
-        base.project.load_all(&earlier, progress);
-
-        let (mut compared, old) = (Compared::default(), &base.project);
-        compared
-            .unreadable
-            .extend(earlier.iter().flat_map(|dir| self.unreadable(dir).chain(old.unreadable(dir))).cloned());
-        // A module that lost its last caller has not become a root by that.
-        let (roots, deleted): (Vec<_>, _) =
-            roots.iter().filter(|root| !old.workspace.is_called(root)).partition(|root| self.has_files(root));
-        let deployments: Vec<_> = roots.iter().flat_map(|root| self.deployments_of(root)).collect();
-        let wanted = deployments
-            .par_iter()
-            .with_max_len(1)
-            .filter(|_| request.cancelled.is_none_or(|it| !it.load(Ordering::Relaxed)));
-        for impact in wanted.map(|new| self.impact(old, new, request)).collect::<Vec<_>>() {
-            let Deployment { root, name, .. } = &*impact.deployment;
-            if request.named == Some(root) || !self.is_spare(root) {
-                compared.not_analysed.extend(impact.not_analysed.iter().cloned());
-                compared.impacts.push(impact);
-            } else if !impact.changes.is_empty() {
-                compared
-                    .notes
-                    .push(format!("`{name}` changed, but nothing calls it; give that folder to see it as a root."));
+        let modules: Vec<_> = request.modules.iter().cloned().collect();
+        rayon::join(|| self.load_all(&modules, progress), || base.prepare());
+        loop {
+            let edited = self.load_both(base, request.named == Some(self.root()), progress);
+            match self.compare_loaded(base, &edited, request) {
+                Ok(compared) => return compared,
+                Err(lacking) => self.load_all(&lacking, progress),
             }
         }
-        for name in deleted.iter().filter(|dir| old.has_files(dir)).map(|dir| relative(dir, self.root())) {
-            compared
-                .notes
-                .push(format!("`{name}` was deleted. If it was applied, its objects stay, and nothing manages them."));
-        }
-        compared
     }
 
-    fn impact(&self, old: &Self, deployment: &Deployment, request: &Request<'_>) -> Impact {
-        let requested = |project: &Self, deployment: &Deployment| {
-            let mut deployment = deployment.clone();
-            deployment.workspace = request.workspace.clone().or(deployment.workspace);
-            request
-                .var_files
-                .iter()
-                .for_each(|file| deployment.add_var_file(project.file(file.path()).unwrap_or_else(|| file.clone())));
-            Arc::new(deployment)
+    /// Makes `base.project` the earlier version of all that is loaded or edited.
+    pub(crate) fn load_base(&mut self, base: &mut Base, progress: Progress<'_>) -> Edited {
+        self.load_both(base, false, progress)
+    }
+
+    /// Loads all that the edit may reach directly, and with `is_whole` all that may read an edited file.
+    fn load_both(&mut self, base: &mut Base, is_whole: bool, progress: Progress<'_>) -> Edited {
+        self.load_all(&self.unit_folders(), progress);
+        let mut edited = self.edits_since(base);
+        let tracked = base.saved.iter().flat_map(|saved| &saved.inputs);
+        self.widen_layout(edited.files.iter().chain(tracked).map(PathBuf::as_path));
+        self.deploy();
+        let loaded = self.folders.len();
+        self.load_all(&self.folders_for(&edited, is_whole), progress);
+        if self.folders.len() != loaded {
+            edited = self.edits_since(base);
+        }
+        self.rewind(base, &edited);
+        let earlier = base.project.folders_for(&edited, is_whole);
+        base.project.load_all(&earlier, progress);
+        // A root that only the base lists is still there.
+        if earlier.iter().any(|dir| !self.folders.contains_key(dir)) {
+            self.load_all(&earlier, progress);
+        }
+        edited
+    }
+
+    fn unit_folders(&self) -> Vec<PathBuf> {
+        Vec::from_iter(self.deployments.units.all().iter().flat_map(|unit| unit.folders()).collect::<BTreeSet<_>>())
+    }
+
+    fn folders_for(&self, edited: &Edited, is_whole: bool) -> Vec<PathBuf> {
+        let is_own = |dir: &PathBuf| {
+            let mut folders = dir.ancestors().take_while(|folder| *folder != self.root());
+            dir.starts_with(self.root())
+                && !self.excludes().matches(dir, true)
+                && !folders.any(super::discover::is_skipped)
         };
-        let earlier = old.deployments_of(&deployment.root).first().map(|it| requested(old, it));
-        let [new_files, old_files] = [self, old].map(|project| Reading { project, withheld: Default::default() });
-        let before = Snapshot { workspace: &old.workspace, files: &old_files };
-        let after = Snapshot { workspace: &self.workspace, files: &new_files };
-        let mut impact = after.impact_since(before, earlier.as_ref(), &requested(self, deployment));
-        if impact.notes.is_empty()
-            && [new_files, old_files]
-                .into_iter()
-                .any(|it| it.withheld.into_inner().is_ok_and(|paths| !paths.is_empty()))
-        {
-            impact.notes.push(
-                "It reads files that were not compared: outside the project, unreadable, or past a limit.".into(),
+        let mut all: BTreeSet<_> = edited.files.iter().flat_map(|file| self.roots_for(file)).collect();
+        all.extend(edited.modules.iter().filter(|dir| is_own(dir)).cloned());
+        all.extend(self.unit_folders());
+        if let Some(index) = self.index.as_ref().filter(|_| is_whole) {
+            all.extend(
+                index
+                    .reading(&Vec::from_iter(edited.files.iter().map(PathBuf::as_path).filter(|it| is_other_file(it)))),
             );
+        }
+        all.into_iter().collect()
+    }
+
+    /// Gives the folders that must be loaded first, if a state leads to any.
+    fn compare_loaded(&self, base: &Base, edited: &Edited, request: &Request<'_>) -> Result<Compared, Vec<PathBuf>> {
+        let (old, new) = (&base.project, self);
+        let readings = [old, new].map(Reading::new);
+        let version = |at: usize, project: &'_ Self| {
+            // A module that lost its last caller, or gained its first, was no root either before or after.
+            let is_plain = |it: &Deployment| it.found_by.is_none() && !project.workspace.looks_deployed(&it.root);
+            let counts = |it: &Deployment| !([old, new][1 - at].workspace.is_called(&it.root) && is_plain(it));
+            project.deployments().filter(|it| counts(it) && !self.is_in_base_copy(&it.dir)).cloned().collect()
+        };
+        let versions = [(0, old), (1, new)].map(|(at, it)| ProjectVersion {
+            workspace: &it.workspace,
+            repository: &readings[at],
+            deployments: version(at, it),
+        });
+        let comparison = Comparison::new(versions, edited, &|dir| self.name_of(dir));
+
+        let users: FxHashSet<_> = [old, new]
+            .into_iter()
+            .flat_map(|it| it.workspace.above(request.modules.iter().map(PathBuf::as_path)))
+            .collect();
+        let is_named = |path: &Path| {
+            request.named.is_some_and(|named| path.starts_with(named)) || request.modules.contains(folder_of(path))
+        };
+        let is_wanted = |it: &Deployment| {
+            request.named.is_some_and(|named| it.dir.starts_with(named))
+                || request.modules.contains(&it.dir)
+                || users.contains(it.root.as_path())
+                || it.var_files().iter().any(|file| is_named(file.path()))
+        };
+        let wanted: BTreeSet<_> =
+            comparison.deployments().filter(|(_, it)| is_wanted(it)).map(|(number, _)| number).collect();
+        let edited_ones: Vec<_> =
+            comparison.deployments().map(|(number, _)| number).filter(|&it| comparison.is_edited(it)).collect();
+        let mut reached =
+            with_readers(&comparison, edited_ones.iter().copied().filter(|it| wanted.contains(it)).collect());
+        let changed = with_readers(&comparison, edited_ones);
+        reached.extend(&changed & &wanted);
+        if let Some(lacking) =
+            Some(self.lacking_states(&comparison, &reached, &changed)).filter(|lacking| !lacking.is_empty())
+        {
+            return Err(lacking);
+        }
+
+        let mut compared = Compared { deployments: (&wanted | &reached).len(), ..Compared::default() };
+        let unreadable: Vec<&Unreadable> =
+            [old, new].into_iter().flat_map(|it| it.folders.keys().flat_map(|dir| it.unreadable(dir))).collect();
+        let spoilt = |it: &Unreadable| {
+            [old, new]
+                .into_iter()
+                .flat_map(|project| project.workspace.above([&*it.path, folder_of(&it.path)].into_iter()))
+                .map(Path::to_owned)
+                .collect::<Vec<_>>()
+        };
+        let wanted_roots: FxHashSet<_> =
+            comparison.deployments().filter(|(number, _)| wanted.contains(number)).map(|(_, it)| &it.root).collect();
+        let mut spoilt_roots = FxHashSet::default();
+        for (it, roots) in unreadable
+            .iter()
+            .map(|it| (it, spoilt(it)))
+            .filter(|(it, roots)| is_named(&it.path) || roots.iter().any(|root| wanted_roots.contains(root)))
+        {
+            compared.not_analysed.push(NotAnalysed::file(
+                &it.path,
+                format!("cannot read it: {}", it.reason),
+                "make it readable",
+            ));
+            compared.has_unreadable = true;
+            spoilt_roots.extend(roots);
+        }
+        let mut faults = [old, new].into_iter().flat_map(|it| it.deployments()).flat_map(|it| &it.faults);
+        compared.has_unreadable |=
+            faults.any(|fault| self.overrides.var_files.iter().any(|file| **file == *fault.location.path));
+        let is_sound =
+            |(number, it): &(usize, &Deployment)| reached.contains(number) && !spoilt_roots.contains(&it.root);
+        let numbers: Vec<_> = comparison.deployments().filter(is_sound).map(|(number, _)| number).collect();
+        let is_current = |_: &usize| request.cancelled.is_none_or(|it| !it.load(Ordering::Relaxed));
+        let impacts: Vec<_> =
+            numbers.into_par_iter().with_max_len(1).filter(is_current).map(|it| comparison.impact(it)).collect();
+        impacts.into_iter().for_each(|impact| self.add_impact(impact, old, request, &mut compared));
+
+        drop(comparison);
+        let (withheld, reads_outside) = withheld_edits(readings, edited, &self.tree.boundary.top);
+        let obstacles = base.saved.iter().flat_map(|saved| &saved.obstacles).cloned();
+        let is_near = |file: &Path| {
+            is_named(file)
+                || self.roots_for(file).iter().any(|root| request.modules.contains(root))
+                || self.roots_for(file).is_empty()
+        };
+        compared
+            .not_analysed
+            .extend(withheld.into_iter().chain(obstacles).chain(self.unread_inputs(old, edited, is_near)));
+        compared.not_analysed = merged(compared.not_analysed);
+        compared
+            .notes
+            .extend(reads_outside.then(|| "Files outside the repository are read, and were not compared.".to_owned()));
+        Ok(compared)
+    }
+
+    /// The folders, not loaded yet, that may write a state which `reached` read, or read one that `changed` change.
+    fn lacking_states(
+        &self,
+        comparison: &Comparison<'_>,
+        reached: &BTreeSet<usize>,
+        changed: &BTreeSet<usize>,
+    ) -> Vec<PathBuf> {
+        let Some(index) = self.index.as_ref().filter(|index| index.has_state_readers()) else { return Vec::new() };
+        let read = Vec::from_iter(comparison.states(reached));
+        let written: Vec<_> = changed.iter().filter_map(|&number| comparison.changed_state(number)).collect();
+        index.sharing_states(&read, &written).filter(|dir| !self.folders.contains_key(dir)).collect()
+    }
+
+    fn add_impact(&self, mut impact: Impact, old: &Self, request: &Request<'_>, compared: &mut Compared) {
+        let deployment = impact.deployment.clone();
+        let version = if self.has_files(&deployment.root) { self } else { old };
+        if request.named != Some(&deployment.dir) && version.is_spare(&deployment) {
+            let reason = format!("`{}` changed, but nothing calls it", deployment.name);
+            let edit = impact.changes.iter().flat_map(|change| &change.chains).find_map(|chain| chain.last());
+            let line = edit
+                .map(|edit| NotAnalysed::new(edit.location.clone(), reason, "give that folder to see it as a root"));
+            return compared.not_analysed.extend(line);
+        }
+        if let Some(((SELECTED, _), workspace)) = deployment.found_by.as_ref().zip(deployment.workspace.as_ref()) {
+            impact.notes.push(format!("Only the selected workspace, `{workspace}`, was compared."));
         }
         if !impact.is_broken {
             self.configure(&mut impact.findings);
         }
-        impact
+        compared.not_analysed.extend(impact.not_analysed.iter().cloned());
+        compared.impacts.push(impact);
     }
 
     /// Gives findings their configured severity, and drops those that are switched off.

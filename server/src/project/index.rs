@@ -4,14 +4,18 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lifecycle_engine::SourceFile;
+use lifecycle_engine::{SourceFile, State};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::deployments::Layout;
 use super::discover::discover;
 use super::folder::Tree;
 use super::patterns::Patterns;
 use super::source::{Disk, Stamps};
 use super::{Progress, map_folders, threads};
+
+/// A file without any of these has no backend and reads no state.
+const STATE_WORDS: [&str; 5] = ["backend \"", "\"backend\"", "cloud {", "terraform_remote_state\"", "tfe_outputs\""];
 
 /// It keeps no text.
 #[derive(Clone, Default)]
@@ -20,6 +24,7 @@ pub(crate) struct CallIndex {
     callers: FxHashMap<PathBuf, BTreeSet<PathBuf>>,
     /// Files that some symlink leads to.
     pub(super) link_targets: FxHashSet<PathBuf>,
+    pub(super) layout: Arc<Layout>,
 }
 
 /// What one folder refers to.
@@ -27,6 +32,11 @@ pub(crate) struct CallIndex {
 struct Scan {
     called: FxHashSet<PathBuf>,
     link_targets: Vec<PathBuf>,
+    /// The states that it writes and reads, as far as each file alone says.
+    written: Vec<State>,
+    read: Vec<State>,
+    /// Some line names a path outside the folder, other than as the source of a module.
+    climbs: bool,
     stamps: Stamps,
 }
 
@@ -43,16 +53,18 @@ impl CallIndex {
         // On threads of its own, it never holds up the loading of a module.
         let new = threads().build().map_or_else(|_| rescan(), |pool| pool.install(rescan));
         let old = std::mem::replace(self, new);
-        old.callers != self.callers || old.link_targets != self.link_targets
+        old.callers != self.callers || old.link_targets != self.link_targets || old.layout.inputs != self.layout.inputs
     }
 
     fn rescanned(&self, tree: &Tree, excludes: &Patterns, progress: Progress<'_>) -> Self {
-        let modules = discover(&tree.root, excludes).modules;
-        let scans = map_folders(&Vec::from_iter(&modules), progress, |dir| {
+        let found = discover(&tree.root, excludes);
+        let layout = Arc::new(Layout::new(found.modules, found.inputs));
+        let modules = &layout.modules;
+        let scans = map_folders(&Vec::from_iter(modules), progress, |dir| {
             let known = self.scans.get(dir).filter(|scan| !scan.stamps.are_stale(&*tree.source)).cloned();
             (dir.to_owned(), known.unwrap_or_else(|| Arc::new(Scan::of(tree, dir))))
         });
-        let mut index = Self { scans: scans.into_iter().collect(), ..Self::default() };
+        let mut index = Self { scans: scans.into_iter().collect(), layout: layout.clone(), ..Self::default() };
         for (dir, scan) in &index.scans {
             index.link_targets.extend(scan.link_targets.iter().cloned());
             for callee in &scan.called {
@@ -66,6 +78,37 @@ impl CallIndex {
     pub(super) fn callers(&self, dir: &Path) -> Vec<PathBuf> {
         self.callers.get(dir).into_iter().flatten().cloned().collect()
     }
+
+    fn folders(&self, is_wanted: impl Fn(&Path, &Scan) -> bool) -> impl Iterator<Item = PathBuf> {
+        self.scans.iter().filter(move |(dir, scan)| is_wanted(dir, scan)).map(|(dir, _)| dir.clone())
+    }
+
+    /// The folders with a link to one of these files.
+    pub(super) fn linking_to(&self, files: &BTreeSet<PathBuf>) -> impl Iterator<Item = PathBuf> {
+        self.folders(|_, scan| scan.link_targets.iter().any(|target| files.contains(target)))
+    }
+
+    /// The folders that may read one of these files: those around it, and those that name a path outside themselves.
+    pub(super) fn reading(&self, files: &[&Path]) -> impl Iterator<Item = PathBuf> {
+        let around: FxHashSet<_> = files.iter().flat_map(|file| file.ancestors()).collect();
+        self.folders(move |dir, scan| around.contains(dir) || (scan.climbs && !around.is_empty()))
+    }
+
+    pub(super) fn has_state_readers(&self) -> bool {
+        self.scans.values().any(|scan| !scan.read.is_empty())
+    }
+
+    /// The folders that may write a state in `read`, or read one in `written`.
+    pub(super) fn sharing_states(&self, read: &[&State], written: &[&State]) -> impl Iterator<Item = PathBuf> {
+        self.folders(|dir, scan| {
+            let local = (scan.written.is_empty() && !read.is_empty()).then(|| State::local(dir));
+            scan.written
+                .iter()
+                .chain(&local)
+                .any(|own| read.iter().any(|reader| reader.has_key() && own.may_be_read_by(reader)))
+                || scan.read.iter().any(|reader| written.iter().any(|writer| writer.may_be_read_by(reader)))
+        })
+    }
 }
 
 impl Scan {
@@ -75,8 +118,14 @@ impl Scan {
         for (name, kind) in tree.source.list(dir).unwrap_or_default() {
             let Some((path, Ok(raw))) = tree.read_entry(dir, &name, kind) else { continue };
             let text = String::from_utf8(raw.bytes).unwrap_or_default();
-            if may_call_a_folder(&text) {
-                scan.called.extend(SourceFile::new(&path, text).called_folders());
+            let climbs = |line: &str| line.contains("../") && !line.trim_start().starts_with("source ");
+            scan.climbs |= text.contains("../") && text.lines().any(climbs);
+            if may_call_a_folder(&text) || STATE_WORDS.iter().any(|word| text.contains(word)) {
+                let file = SourceFile::new(&path, text);
+                let (written, read) = file.states();
+                scan.called.extend(file.called_folders());
+                scan.written.extend(written);
+                scan.read.extend(read);
             }
             scan.link_targets.extend(raw.target);
             scan.stamps.record(path, raw.stamp);

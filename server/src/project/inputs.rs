@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use globset::GlobBuilder;
-use lifecycle_engine::{Content, Files, MAX_FILE_BYTES, SourceFile};
+use lifecycle_engine::{Content, Files, MAX_FILE_BYTES, RemoteSource, Repository, SourceFile};
+use rustc_hash::FxHashMap;
 
 use super::Project;
+use super::deployments::name_of;
 use super::paths::folder_of;
 use super::remote::is_cached;
 use super::source::{Kind, not_a_file};
@@ -22,8 +24,13 @@ const LFS_POINTER: &[u8] = b"version https://git-lfs.";
 impl Project {
     /// Any file, with its unsaved text. Nothing where there is no such file.
     pub(crate) fn file(&self, path: &Path) -> Option<SourceFile> {
-        let known = self.workspace.file(path).or_else(|| self.overlays.get(folder_of(path))?.get(path));
+        let known =
+            self.workspace.file(path).or_else(|| self.unsaved(path)).or_else(|| self.deployments.files.get(path));
         known.cloned().or_else(|| self.read_file(path).ok())
+    }
+
+    pub(super) fn unsaved(&self, path: &Path) -> Option<&SourceFile> {
+        self.overlays.get(folder_of(path))?.get(path)
     }
 
     pub(super) fn read_file(&self, path: &Path) -> io::Result<SourceFile> {
@@ -35,11 +42,98 @@ impl Project {
     }
 }
 
-/// What one deployment reads of a project.
+/// What the engine reads of a project beside its modules. Each file and folder is read once.
 pub(super) struct Reading<'a> {
-    pub project: &'a Project,
+    project: &'a Project,
     /// The files and folders that it asked for in vain.
     pub withheld: Mutex<BTreeSet<PathBuf>>,
+    /// Each with its target if it is a link.
+    files: Memo<(SourceFile, Option<PathBuf>)>,
+    listings: Memo<Arc<[String]>>,
+    existing: Memo<bool>,
+}
+
+type Memo<T> = Mutex<FxHashMap<PathBuf, T>>;
+
+fn remembered<T: Clone, E>(memo: &Memo<T>, path: &Path, find: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    let lock = || memo.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = lock().get(path).cloned();
+    known.map_or_else(|| find().map(|found| lock().entry(path.to_owned()).or_insert(found).clone()), Ok)
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        let (withheld, files, listings, existing) = Default::default();
+        Self { project, withheld, files, listings, existing }
+    }
+
+    /// The files that came from the source, each with its target if it is a link.
+    pub fn into_read(self) -> Vec<(SourceFile, Option<PathBuf>)> {
+        self.files.into_inner().unwrap_or_else(PoisonError::into_inner).into_values().collect()
+    }
+
+    /// Also one that lies outside the project.
+    pub fn any_file(&self, path: &Path) -> io::Result<SourceFile> {
+        self.file_and_target(path).map(|(file, _)| file)
+    }
+
+    pub fn is_absent(&self, path: &Path) -> bool {
+        self.any_file(path).is_err_and(|error| error.kind() == ErrorKind::NotFound)
+    }
+
+    fn file_and_target(&self, path: &Path) -> io::Result<(SourceFile, Option<PathBuf>)> {
+        let project = self.project;
+        if let Some(known) = project.unsaved(path).or_else(|| project.deployments.files.get(path)) {
+            return Ok((known.clone(), project.deployments.links.get(path).cloned()));
+        }
+        remembered(&self.files, path, || {
+            let (file, target) = (project.read_file(path)?, project.tree.resolve(path));
+            Ok((
+                project.unsaved(&target).map_or(file.clone(), |it| file.edited(it.text().to_owned())),
+                Some(target).filter(|target| target != path),
+            ))
+        })
+    }
+}
+
+impl Repository for Reading<'_> {
+    fn top(&self) -> &Path {
+        &self.project.tree.boundary.top
+    }
+
+    fn file(&self, path: &Path) -> io::Result<SourceFile> {
+        let is_inside = |real: &Path| self.project.tree.boundary.contains(real) || is_cached(real);
+        let outside = || io::Error::other("it lies outside the repository");
+        let (file, target) = is_inside(path).then(|| self.file_and_target(path)).ok_or_else(outside)??;
+        target.is_none_or(|target| is_inside(&target)).then_some(file).ok_or_else(outside)
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        let project = self.project;
+        let find = || {
+            Ok(project.unsaved(path).is_some() || (project.tree.source.kind(path).is_ok() && project.may_read(path)))
+        };
+        remembered::<_, ()>(&self.existing, path, find).unwrap_or_default()
+    }
+
+    fn names(&self, dir: &Path) -> Arc<[String]> {
+        let list = || {
+            let saved =
+                self.project.tree.source.list(dir).ok().filter(|_| self.project.may_read(dir)).unwrap_or_default();
+            let saved = saved
+                .into_iter()
+                .filter(|(_, kind)| *kind != Kind::Folder)
+                .filter_map(|(name, _)| name.into_string().ok());
+            let unsaved =
+                self.project.overlays.get(dir).into_iter().flatten().map(|(path, _)| name_of(path).to_owned());
+            Ok(saved.chain(unsaved).collect::<BTreeSet<_>>().into_iter().collect())
+        };
+        remembered::<_, ()>(&self.listings, dir, list).unwrap_or_default()
+    }
+
+    fn fetched(&self, source: &RemoteSource) -> Option<PathBuf> {
+        super::remote::locate(source, &mut Default::default())
+    }
 }
 
 impl Reading<'_> {
@@ -75,6 +169,7 @@ impl Project {
         let source = &*self.tree.source;
         match source.kind(path) {
             _ if !self.may_read(path) => Content::Withheld,
+            _ if let Some(unsaved) = self.unsaved(path) => Content::Bytes(unsaved.saved(unsaved.text()).into_bytes()),
             Ok(Kind::File) => match source.read(path, MAX_FILE_BYTES + 1) {
                 Ok((bytes, _)) if bytes.len() <= MAX_FILE_BYTES && !bytes.starts_with(LFS_POINTER) => {
                     Content::Bytes(bytes)

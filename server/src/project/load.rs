@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lifecycle_engine::{Dialect, Settings, SourceFile};
+use lifecycle_engine::{Dialect, Settings, SourceFile, is_config_file};
 use rustc_hash::FxHashSet;
 
 use super::config::Level;
+use super::deployments::name_of;
 use super::index::{CallIndex, closure};
 use super::paths::folder_of;
 use super::pins::Pins;
@@ -36,6 +37,7 @@ impl Project {
     /// Takes effect on the next [`Self::load`].
     pub(crate) fn set_index(&mut self, index: CallIndex) {
         let targets = index.link_targets.iter().cloned().collect();
+        self.set_layout(index.layout.clone());
         self.index = Some(Arc::new(index));
         self.complete.clear();
         let shared = self.add_link_targets(targets);
@@ -50,6 +52,12 @@ impl Project {
     /// Puts unsaved text in place of a file, which need not exist. A module that it newly calls takes a [`Self::load`].
     pub(crate) fn set_overlay(&mut self, path: &Path, text: String) {
         let file = self.keep_overlay(path, text);
+        let path = file.path().clone();
+        if !is_config_file(name_of(&path)) {
+            return self.redeploy(&path);
+        }
+        let names_workspaces =
+            self.deployments.has_workspaces(folder_of(&path)) || file.text().contains("[terraform.workspace]");
         if self.workspace.file(file.path()).is_some() {
             let dir = folder_of(file.path()).to_owned();
             self.workspace.set_file(file);
@@ -57,6 +65,16 @@ impl Project {
         } else {
             self.install(folder_of(file.path()));
         }
+        if names_workspaces || self.deployments.units.extend(folder_of(&path)) {
+            self.redeploy(&path);
+        }
+    }
+
+    fn redeploy(&mut self, file: &Path) {
+        self.widen_layout([file].into_iter());
+        self.deployments.forget([file].into_iter());
+        self.deployments.forget_root(folder_of(file));
+        self.deploy();
     }
 
     /// The same for many files, with each module built only once.
@@ -69,7 +87,7 @@ impl Project {
     /// Records unsaved text without telling the engine.
     fn keep_overlay(&mut self, path: &Path, text: String) -> SourceFile {
         let path = self.in_real_folder(path);
-        let known = self.workspace.file(&path);
+        let known = self.workspace.file(&path).or_else(|| self.unsaved(&path));
         let file = match known {
             Some(file) => file.edited(text),
             None => SourceFile::new(&path, text),
@@ -87,6 +105,7 @@ impl Project {
         if let Some(overlays) = self.overlays.get_mut(folder_of(&path)) {
             overlays.remove(&path);
         }
+        self.deployments.forget([path.as_path()].into_iter());
         if self.folders.contains_key(folder_of(&path)) {
             self.complete.clear();
             self.read(vec![folder_of(&path).to_owned()], &|_, _| {});
@@ -97,17 +116,17 @@ impl Project {
     pub(crate) fn refresh(&mut self) -> bool {
         let was_fetched = self.refresh_fetched();
         let source = &*self.tree.source;
-        let stale = self.folders.iter().filter(|(dir, contents)| {
-            contents.stamps.are_stale(source) || self.deployed.get(*dir).is_some_and(|it| it.stamps.are_stale(source))
-        });
+        let inputs = self.deployments.take_stale(source);
+        let stale = self.folders.iter().filter(|(_, contents)| contents.stamps.are_stale(source));
         let stale: Vec<_> = stale.map(|(dir, _)| dir.clone()).collect();
         let settings_changed = self.stamps.are_stale(source) || self.pins.stamps.are_stale(source);
         if settings_changed {
             self.reload_settings();
         }
-        if stale.is_empty() {
-            return settings_changed || was_fetched;
+        if stale.is_empty() && inputs.is_empty() && !settings_changed {
+            return was_fetched;
         }
+        self.deployments.forget(inputs.iter().map(PathBuf::as_path));
         self.complete.clear();
         self.read(stale, &|_, _| {});
         true
@@ -116,6 +135,7 @@ impl Project {
     fn reload_settings(&mut self) {
         (self.stamps, self.pins) = (Stamps::default(), Pins::default());
         self.config_error = self.read_settings().err();
+        self.deployments.forget_roots();
         let loaded: Vec<_> = self.folders.keys().cloned().collect();
         loaded.iter().for_each(|dir| self.install(dir));
     }
@@ -161,7 +181,7 @@ impl Project {
             targets.extend(contents.links.iter().map(|(_, target)| target.clone()));
             real_folders.extend(contents.folder.real_path.clone());
             let early = contents.folder.real_path.as_ref().and_then(|_| self.overlays.remove(&dir));
-            self.deployed.remove(&dir);
+            self.deployments.forget_root(&dir);
             self.folders.insert(dir, contents);
             // Unsaved text that came before the folder was known to be a link.
             early.into_iter().flatten().for_each(|(path, file)| self.set_overlay(&path, file.text().to_owned()));
@@ -184,7 +204,9 @@ impl Project {
     pub(super) fn install(&mut self, dir: &Path) {
         let Some(contents) = self.folders.get(dir) else { return };
         let mut folder = contents.folder.clone();
-        for overlay in self.overlays.get(dir).into_iter().flat_map(BTreeMap::values) {
+        folder.is_extended = self.deployments.units.extend(dir);
+        let overlays = self.overlays.get(dir).into_iter().flat_map(BTreeMap::values);
+        for overlay in overlays.filter(|overlay| is_config_file(name_of(overlay.path()))) {
             let at = folder.files.partition_point(|file| file.path() < overlay.path());
             let saved = usize::from(folder.files.get(at).is_some_and(|file| file.path() == overlay.path()));
             folder.files.splice(at..at + saved, [overlay.clone()]);

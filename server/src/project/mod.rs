@@ -1,10 +1,12 @@
 //! All reading and writing: finds a project's files and settings and hands them to the engine.
 
+mod base;
 mod baseline;
 mod boundary;
 mod config;
 mod deployments;
 mod discover;
+mod edits;
 mod findings;
 mod fix;
 mod folder;
@@ -13,6 +15,7 @@ mod impact;
 mod index;
 mod inputs;
 mod load;
+mod omissions;
 pub(crate) mod paths;
 mod patterns;
 mod pins;
@@ -32,15 +35,17 @@ use lifecycle_engine::{SourceFile, Workspace};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use self::base::Base;
 use self::baseline::Baseline;
 pub(crate) use self::baseline::Identity;
 use self::config::Config;
 pub(crate) use self::config::{ConfigError, FailOn, Overrides, config_schema, find_rule, nearest, parse_version};
-pub(crate) use self::discover::{discover, project_root, repository_root};
+pub(crate) use self::deployments::Layout;
+pub(crate) use self::discover::{Discovered, discover, project_root, repository_root};
 pub(crate) use self::fix::Change;
 pub(crate) use self::folder::Unreadable;
 use self::folder::{Contents, Tree};
-pub(crate) use self::impact::{Base, Compared, Request};
+pub(crate) use self::impact::{Compared, Request};
 pub(crate) use self::index::CallIndex;
 pub(crate) use self::patterns::Patterns;
 use self::pins::Pins;
@@ -92,8 +97,7 @@ pub(crate) struct Project {
     folders: FxHashMap<PathBuf, Arc<Contents>>,
     /// Folders for which [`Self::load`] has nothing left to do.
     complete: FxHashSet<PathBuf>,
-    /// The deployments of each loaded root.
-    deployed: FxHashMap<PathBuf, Arc<deployments::Deployed>>,
+    deployments: deployments::Deployments,
     /// Each loaded symlinked file and its target.
     links: FxHashMap<PathBuf, PathBuf>,
     link_targets: FxHashSet<PathBuf>,
@@ -106,14 +110,22 @@ impl Project {
     /// Reads the configuration and the baseline, and no module yet.
     pub(crate) fn open(root: &Path, overrides: Overrides) -> Result<Self, ConfigError> {
         let mut project = Self::open_in(Arc::new(Disk), root, overrides);
+        project.deployments.stamps = None;
         project.config_error.take().map_or(Ok(project), Err)
     }
 
     /// Falls back on the default settings where [`Self::open`] fails; see [`Self::config_error`].
     pub(crate) fn open_in(source: Arc<dyn Source>, root: &Path, overrides: Overrides) -> Self {
-        let mut project = Self {
+        let mut project = Self::unloaded(source, root, overrides);
+        project.deployments.stamps = Some(Arc::default());
+        project.config_error = project.read_settings().err();
+        project
+    }
+
+    fn unloaded(source: Arc<dyn Source>, root: &Path, overrides: Overrides) -> Self {
+        Self {
             tree: Tree::new(source, root),
-            deployed: FxHashMap::default(),
+            deployments: deployments::Deployments::default(),
             overrides,
             config: Arc::default(),
             baseline: Arc::default(),
@@ -129,9 +141,7 @@ impl Project {
             link_targets: FxHashSet::default(),
             overlays: FxHashMap::default(),
             workspace: Workspace::default(),
-        };
-        project.config_error = project.read_settings().err();
-        project
+        }
     }
 
     fn read_settings(&mut self) -> Result<(), ConfigError> {

@@ -1,19 +1,8 @@
 //! Path arithmetic that touches no file.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
-/// Resolves `.` and `..` by the text alone, as Terraform does for a module source.
-pub(crate) fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => drop(normal.pop()),
-            other => normal.push(other),
-        }
-    }
-    normal
-}
+pub(crate) use lifecycle_engine::normalize;
 
 /// The way from the folder `base` to `path`, with `/` on every platform. Both are absolute and normal.
 pub(crate) fn relative(path: &Path, base: &Path) -> String {

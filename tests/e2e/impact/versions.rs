@@ -66,7 +66,7 @@ fn a_shared_module_reaches_the_roots_that_call_it() {
         changes(sandbox.run_in("envs/dev", "impact --base HEAD --format json")),
         [". module.app.terraform_data.a replace"]
     );
-    assert!(sandbox.run("impact --base HEAD").stdout.contains("`envs/old` was deleted"));
+    assert!(sandbox.run("impact --base HEAD").stdout.contains("`envs/old` is no longer deployed"));
 }
 
 #[test]
@@ -182,6 +182,6 @@ fn a_file_that_cannot_be_compared_gets_a_note_and_no_certainty() {
     let main = resource("a", "filemd5(\"app.zip\")") + &resource("b", "file(\"~/key.pub\")");
     let sandbox = repository(&[("main.tf", &main), ("app.zip", "version https://git-lfs.github.com/spec/v1\n")]);
     sandbox.write("app.zip", "content");
-    let run = sandbox.run("impact --base HEAD").says(": 1 may be replaced.");
+    let run = sandbox.run("impact --base HEAD").says(": 1 may be replaced, 1 edit not analysed.");
     assert!(["app.zip", "~/key.pub"].iter().all(|name| run.stdout.contains(&format!("note: `{name}`"))), "{run:#?}");
 }

@@ -3,6 +3,7 @@
 //! `IMPACT_SEEDS=0..60` picks other seeds than the few that always run. Each is one configuration and its edits.
 
 mod config;
+mod deployments;
 mod plans;
 mod random;
 

@@ -103,6 +103,11 @@ pub(crate) fn evaluate(expr: &Expr, scope: &mut dyn Scope) -> Result<Value, Erro
     value
 }
 
+/// One of the built-in functions.
+pub(crate) fn call(name: &str, arguments: &[Value]) -> Result<Value, Error> {
+    functions::call(name, arguments, &mut { MAX_STEPS })
+}
+
 struct NoScope;
 
 impl Scope for NoScope {

@@ -88,7 +88,11 @@ impl<'a> Expansion<'a> {
         let mut callers = self.callers(Some((record, call.decl)));
         let (module, _) = callers.next()?;
         let outer = callers.next().map(|(outer, decl)| outer.decl(decl));
-        if call.defaults.iter().any(|name| outer.map_or(deployment.input(name), |outer| outer.attr(name)).is_some()) {
+        if call
+            .defaults
+            .iter()
+            .any(|name| outer.map_or(deployment.input(name).is_some(), |outer| outer.attr(name).is_some()))
+        {
             return None;
         }
         let Some(source) = &call.remote else { return load(call.folder.as_deref()?) };

@@ -1,9 +1,10 @@
 //! Why something changes, and what could not be worked out.
 
+use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::syntax::{Location, Span};
+use crate::syntax::{Location, SourceFile, Span};
 
 /// The causes that lead from a change back to an edit.
 pub(crate) type Chain = Vec<Arc<Cause>>;
@@ -41,12 +42,27 @@ impl NotAnalysed {
     /// The next step where the source cannot give the answer.
     pub const PLAN: &str = "read a real plan before you apply";
 
+    pub const FETCH: &str = "run `lifecycle-ls fetch` with the same `--base` to download it";
+
     pub fn new(location: Location, reason: impl Into<String>, help: impl Into<String>) -> Self {
         Self { location, reason: reason.into(), help: help.into(), deployments: Vec::new() }
     }
 
     pub fn file(path: &Path, reason: impl Into<String>, help: impl Into<String>) -> Self {
         Self::new(Location { path: path.into(), span: Span::default() }, reason, help)
+    }
+
+    pub fn unreadable(path: &Path, error: &io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::NotFound => Self::file(path, "a deployment needs this file, and it is missing", "restore it"),
+            _ => Self::file(path, format!("this file cannot be read: {error}"), "make it readable"),
+        }
+    }
+
+    /// It does not quote the file, which may hold secrets.
+    pub(crate) fn unparsed(file: &SourceFile) -> Option<Self> {
+        let (span, why) = file.first_fault()?;
+        Some(Self::new(file.locate(span), format!("this file {why}"), "mend it"))
     }
 
     /// At the edit in which the first chain ends, or else at `place`.

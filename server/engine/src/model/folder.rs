@@ -39,6 +39,8 @@ pub struct Folder {
     pub package: Option<PathBuf>,
     /// Some file could not be read, so a missing declaration proves nothing.
     pub unreadable: bool,
+    /// Terragrunt adds declarations to it, so a missing one proves nothing either.
+    pub is_extended: bool,
     /// The folder is a symbolic link and stands for that one; all else here is ignored.
     pub real_path: Option<PathBuf>,
 }

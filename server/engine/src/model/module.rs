@@ -144,7 +144,9 @@ impl Module {
 
     /// Whether every declaration was seen, so that a missing one is really missing.
     pub fn is_complete(&self) -> bool {
-        *self.complete.get_or_init(|| !self.folder.unreadable && self.files.iter().all(SourceFile::is_complete))
+        *self.complete.get_or_init(|| {
+            !self.folder.unreadable && !self.folder.is_extended && self.files.iter().all(SourceFile::is_complete)
+        })
     }
 
     /// What the module's own files and settings say about the tool.

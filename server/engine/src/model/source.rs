@@ -115,7 +115,11 @@ pub(crate) fn local_folder(dir: &Path, source: &str) -> Option<PathBuf> {
 impl SourceFile {
     /// The folders of the local modules that this file calls with a literal source.
     pub fn called_folders(&self) -> Vec<PathBuf> {
-        let dir = self.path().parent().unwrap_or(self.path());
+        self.called_from(self.path().parent().unwrap_or(self.path()))
+    }
+
+    /// The same if it were a file of the module in `dir`.
+    pub(super) fn called_from(&self, dir: &Path) -> Vec<PathBuf> {
         let calls = self.blocks().filter(|block| block.name() == "module");
         calls.filter_map(|call| local_folder(dir, call.attr("source")?.expr().as_str()?)).collect()
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::explain::{limited, prefixed};
 use super::{Plan, Step};
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
 use crate::model::{Deployment, Kind, NotAnalysed};
 use crate::syntax::Location;
 use crate::values::Cause;
@@ -118,6 +118,19 @@ pub struct Impact {
     pub notes: Vec<String>,
     /// An edited file does not parse. `findings` then holds its errors, and nothing is predicted.
     pub is_broken: bool,
+}
+
+impl Impact {
+    /// For a deployment whose plan may be of another module, state or account than the one that was compared.
+    pub(crate) fn make_unsure(&mut self) {
+        for change in &mut self.changes {
+            change.certain = false;
+            change.instances.iter_mut().for_each(|instance| instance.certain = false);
+        }
+        for finding in self.findings.iter_mut().filter(|_| !self.is_broken) {
+            finding.severity = finding.severity.min(Severity::Warning);
+        }
+    }
 }
 
 pub(crate) fn collect(plan: &Plan<'_>) -> Vec<Change> {

@@ -10,7 +10,7 @@ use super::diff::Alteration;
 use super::literals::{hide_literals, is_sensitive, literal, names_a_secret};
 use crate::eval::{Difference, Pending, Value, fingerprint};
 use crate::graph::Node;
-use crate::model::{InstanceAddress, Kind};
+use crate::model::{InstanceAddress, Kind, Outside};
 use crate::syntax::expr::{Expr, ExprKind};
 use crate::syntax::{Attr, Location, spelling};
 use crate::values::{Cause, Evaluation, Object, Read, Source, Trace, TraceId};
@@ -171,6 +171,11 @@ impl<'a> Explainer<'_, 'a> {
         }
     }
 
+    /// Why a value of the new version differs from one of the old.
+    pub(super) fn explain_value(&self, old: Option<TraceId>, new: TraceId) -> Vec<Chain> {
+        self.answer(Question { old: old.map(Source::Trace), new: Source::Trace(new), path: Vec::new() })
+    }
+
     /// The arguments at, under or above a dotted path that differ from those of `prior`.
     fn written_questions(&self, object: &Object<'a>, prior: &Object<'a>, path: &str) -> Vec<Question> {
         let old = self.old;
@@ -221,8 +226,32 @@ impl<'a> Explainer<'_, 'a> {
         known(&question).unwrap_or_default()
     }
 
+    /// For an input that is not set where it was, or comes from Terragrunt, and for an output of another state.
+    fn from_outside(&self, source: &Source, path: &[Value]) -> Option<Step> {
+        let causes = &self.new.root()?.graph.deployment.causes;
+        let (node, known, subject) = match source {
+            _ if causes.is_empty() => return None,
+            Source::Trace(trace) => {
+                let node = self.new.traces[*trace].node;
+                let name = (node.decl.kind() == Kind::Variable && node.instance.id == 0)
+                    .then(|| node.decl.address().name.clone())?;
+                (node, causes.get(&Outside::Variable(name))?, format!("`{node}` changed"))
+            }
+            Source::Object(object) => {
+                let (object, name) = (&self.new.objects[*object], path.get(1).and_then(Value::as_str).map(Into::into));
+                let known = causes.get(&Outside::Output(object.state()?.id(), name))?;
+                (object.node, known, format!("the state that `{}` reads changes", object.node))
+            }
+            Source::File(_) => return None,
+        };
+        Some(Step { cause: Some(Cause::new(subject, node.decl.location())), known: known.clone(), ..Step::default() })
+    }
+
     fn step(&self, Question { old, new, path }: &Question) -> Step {
         let before = self.old;
+        if let Some(step) = self.from_outside(new, path) {
+            return step;
+        }
         match (old, new) {
             (Some(Source::Trace(old)), Source::Trace(new)) => {
                 trace_step(before.traces.get(*old), &self.new.traces[*new], path)

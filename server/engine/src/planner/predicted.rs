@@ -13,14 +13,32 @@ use crate::graph::{Flag, Node, Vertex};
 use crate::model::{Kind, NotAnalysed};
 use crate::values::{Evaluation, Object};
 
-/// The old version is evaluated first and stands for the state. The new one is then evaluated against it, so that what
-/// a replacement leaves unknown reaches its readers as it does in a real plan. Both start only from the blocks that the
-/// edit can reach. Nothing if it reaches none.
+/// Nothing if the edit reaches no block.
 pub(super) fn predict<'a>(
     before: Option<Snapshot<'a>>,
     after: Snapshot<'a>,
     supposed: Option<Vertex>,
 ) -> Option<(Plan<'a>, BTreeSet<String>)> {
+    let (new, state) = evaluate(before, after, supposed, |_| false)?;
+    let mut notes = &new.notes | &state.values.notes;
+    let planned =
+        new.objects.iter().filter(|object| object.is_managed()).filter_map(|object| planned(&new, &state, object));
+    let mut steps = planned.chain(removals(&new, &state, &mut notes)).collect();
+    let mut not_analysed = Vec::from_iter(&new.not_analysed | &state.values.not_analysed);
+    not_analysed.extend(take_unread_calls(&mut steps));
+    not_analysed.extend(past_limits(&new, &state.values, &steps));
+    Some((Plan { not_analysed, ..Plan::new(after.graph.root(), steps) }, notes))
+}
+
+/// The old version is evaluated first and stands for the state. The new one is then evaluated against it, so that what
+/// a replacement leaves unknown reaches its readers as it does in a real plan. Both start only from the blocks that the
+/// edit can reach, and from those that are wanted. Nothing if it reaches none.
+pub(super) fn evaluate<'a>(
+    before: Option<Snapshot<'a>>,
+    after: Snapshot<'a>,
+    supposed: Option<Vertex>,
+    is_wanted: impl Fn(Node<'_>) -> bool,
+) -> Option<(Evaluation<'a>, Rc<PriorState<'a>>)> {
     let applied = || Evaluation::new(before.map(|it| it.graph.root()), before.unwrap_or(after).files);
     let mut edits = before.and_then(|before| Edits::between(after.graph, before.graph, supposed));
     if let Some((edits, before)) = edits.as_mut().zip(before).filter(|_| supposed.is_none()) {
@@ -37,7 +55,8 @@ pub(super) fn predict<'a>(
     }
     let unreached = edits.map(Edits::unreached).unwrap_or_default();
     let is_planned = |node: Node<'_>, unreached: &Unreached| {
-        matches!(node.decl.kind(), Kind::Resource | Kind::Call) && !unreached.contains(&node.vertex())
+        is_wanted(node)
+            || (matches!(node.decl.kind(), Kind::Resource | Kind::Call) && !unreached.contains(&node.vertex()))
     };
     let mut old = applied();
     old.evaluate(|node| is_planned(node, &unreached.1));
@@ -46,14 +65,7 @@ pub(super) fn predict<'a>(
     new.planner = Some(state.clone());
     new.evaluate(|node| is_planned(node, &state.unreached));
 
-    let mut notes = &new.notes | &state.values.notes;
-    let planned =
-        new.objects.iter().filter(|object| object.is_managed()).filter_map(|object| planned(&new, &state, object));
-    let mut steps = planned.chain(removals(&new, &state, &mut notes)).collect();
-    let mut not_analysed = Vec::from_iter(&new.not_analysed | &state.values.not_analysed);
-    not_analysed.extend(take_unread_calls(&mut steps));
-    not_analysed.extend(past_limits(&new, &state.values, &steps));
-    Some((Plan { not_analysed, ..Plan::new(after.graph.root(), steps) }, notes))
+    Some((new, state))
 }
 
 /// A value that is past a limit is compared as a whole. That matters only where something is left in doubt.

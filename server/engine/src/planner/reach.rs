@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::graph::{Edge, Graph, Instance, Node, Vertex};
 use crate::model::{Decl, Kind, Module};
 use crate::syntax::{Attr, Block, SourceFile};
+use crate::values::reads_state;
 
 /// Past this many declarations in all calls together, everything counts as reached.
 const MAX_DECLARATIONS: usize = 500_000;
@@ -50,11 +51,13 @@ impl<'a> Edits<'a> {
     /// Nothing if the edit may reach everything.
     pub fn between(graph: &'a Graph, old: &'a Graph, supposed: Option<Vertex>) -> Option<Self> {
         let size = |graph: &Graph| graph.instances().map(|it| it.module.decls().size_hint().0).sum::<usize>();
-        if size(graph).max(size(old)) > MAX_DECLARATIONS || graph.deployment.workspace != old.deployment.workspace {
+        let (is, was) = (&graph.deployment, &old.deployment);
+        if size(graph).max(size(old)) > MAX_DECLARATIONS || (&is.workspace, &is.root) != (&was.workspace, &was.root) {
             return None;
         }
         let mut edits = Self { graph, pairs: Vec::new(), edited: Vec::from_iter(supposed) };
-        let input = |graph: &'a Graph, name| graph.deployment.input(name).map(Attr::text);
+        let has_other_states = is.states != was.states;
+        let has_other_input = |name: &str| is.input_digest(name) != was.input_digest(name);
         let (mut pending, mut known) = (vec![(graph.root(), old.root())], FxHashMap::default());
         while let Some((new, old)) = pending.pop() {
             let modules = (std::ptr::from_ref(new.module), std::ptr::from_ref(old.module));
@@ -64,8 +67,8 @@ impl<'a> Edits<'a> {
             }
             for node in new.module.decls().map(|decl| new.node(decl)) {
                 let (was, name) = (old.find(node.decl.address()), node.decl.address().name.as_str());
-                let is_input =
-                    new.id == 0 && node.decl.kind() == Kind::Variable && input(graph, name) != input(old.graph, name);
+                let is_input = (new.id == 0 && node.decl.kind() == Kind::Variable && has_other_input(name))
+                    || (has_other_states && reads_state(node.decl));
                 let is_alike = |was: Node<'_>| {
                     (is_same || texts(node.decl).eq(texts(was.decl)))
                         && node.callee().map(|it| &it.module.dir) == was.callee().map(|it| &it.module.dir)

@@ -13,9 +13,7 @@ pub(super) fn take_unread_calls(steps: &mut Vec<Step<'_>>) -> Vec<NotAnalysed> {
     let line = |step: Step<'_>| {
         let node = step.node.filter(|node| seen.insert(node.vertex()))?;
         let (why, help) = match node.call()? {
-            Call { remote: Some(_), .. } => {
-                ("is not on disk in both versions", "run `lifecycle-ls fetch` with the same `--base` to download it")
-            }
+            Call { remote: Some(_), .. } => ("is not on disk in both versions", NotAnalysed::FETCH),
             Call { folder: Some(_), .. } => ("could not be read in both versions", NotAnalysed::PLAN),
             _ => ("has a `source` that is not known", NotAnalysed::PLAN),
         };

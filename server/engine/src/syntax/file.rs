@@ -162,6 +162,19 @@ impl SourceFile {
         within.chain(self.content.repeats.iter().map(|fault| (fault.span, &fault.problem)))
     }
 
+    /// The first thing that keeps the real tools from reading it, in words that quote nothing.
+    pub(crate) fn first_fault(&self) -> Option<(Span, &'static str)> {
+        let (span, problem) = self.problems().find(|(_, it)| **it != Problem::NotUtf8 { only_in_comments: true })?;
+        Some((
+            span,
+            match problem {
+                Problem::NotUtf8 { .. } => "is not UTF-8",
+                _ if problem.is_limit() => "is past a limit of size or nesting",
+                _ => "cannot be parsed",
+            },
+        ))
+    }
+
     /// Whether everything that the file declares was seen.
     pub(crate) fn is_complete(&self) -> bool {
         let sound = |placed: &Placed| match placed.chunk.item {

@@ -11,6 +11,9 @@ const REVISED: [&str; 7] = ["version", "revision", "qualified", "etag", "fingerp
 
 pub(crate) fn of(object: &Object<'_>) -> Value {
     let computed = object.computed_pending();
+    if let Some(value) = object.with_outputs().filter(|_| computed != Pending::Yes) {
+        return value.unless(computed);
+    }
     match object.node.facts().schema {
         Some(schema) if !object.config.is_unknown() => {
             with_mirror(object, fill(object, schema, &object.config, "", object.identity))

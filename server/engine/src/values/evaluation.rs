@@ -171,6 +171,21 @@ impl<'a> Evaluation<'a> {
         }
     }
 
+    /// The value of a variable, a local value or an output, if it has been evaluated.
+    pub fn value_of(&self, module: ModuleId, decl: DeclId) -> Option<TraceId> {
+        match self.done.get(&Task { module, decl, whole: false })? {
+            Done::Value(trace) => Some(*trace),
+            Done::Instances(_) => None,
+        }
+    }
+
+    /// The arguments of a `provider` block by dotted path. The calls that lead to its module must have been expanded.
+    pub fn provider_arguments(&mut self, provider: Node<'a>) -> Vec<(SmolStr, TraceId)> {
+        let module = self.modules.iter().position(|module| module.instance.id == provider.instance.id);
+        let context = module.map(|module| Context { module, bindings: Vec::new() });
+        context.map_or_else(Vec::new, |context| self.settled(|values| values.body(&context, provider).1))
+    }
+
     pub fn root(&self) -> Option<Instance<'a>> {
         self.modules.first().map(|module| module.instance)
     }

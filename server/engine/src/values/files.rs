@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::reader::Reader;
 use super::{Evaluation, Object, Read, Source, Trace};
 use crate::eval::{self, Error, Lookup, Pending, Scope, SequenceKind, Shape, Value, encode_bytes, fingerprint};
-use crate::model::Dialect;
+use crate::model::{Dialect, normalize};
 use crate::syntax::expr::Expr;
 use crate::syntax::parse_template;
 
@@ -85,7 +85,8 @@ pub(crate) fn relative(path: &Path, base: &Path) -> String {
     if way.as_os_str().is_empty() { ".".into() } else { with_slashes(&way) }
 }
 
-fn result_of(files: &dyn Files, function: &str, path: &Path) -> Option<Value> {
+/// What `file`, or a function whose name starts with it, gives for a path. Nothing if there is no such file.
+pub(crate) fn file_result(files: &dyn Files, function: &str, path: &Path) -> Option<Value> {
     match if path.has_root() { files.read(path) } else { Content::Withheld } {
         Content::Absent => None,
         Content::Withheld => Some(Value::opaque((function, path))),
@@ -127,14 +128,7 @@ impl<'a> Evaluation<'a> {
 
     /// Relative paths start at the root module, where the real tools run.
     fn absolute(&self, path: &str) -> PathBuf {
-        let mut absolute = PathBuf::new();
-        for component in self.modules[0].instance.module.dir.join(path).components() {
-            match component {
-                Component::ParentDir => drop(absolute.pop()),
-                other => absolute.push(other),
-            }
-        }
-        absolute
+        normalize(&self.modules[0].instance.module.dir.join(path))
     }
 
     fn stored(&self, path: &str) -> PathBuf {
@@ -145,14 +139,14 @@ impl<'a> Evaluation<'a> {
     pub(crate) fn read_file(&mut self, function: &str, path: &str) -> Option<Value> {
         // The real tools expand `~`, and the home folder is never read.
         let absolute = if path.starts_with('~') { PathBuf::from(path) } else { self.stored(path) };
-        let read = |(_, absolute): &(SmolStr, PathBuf)| result_of(self.files.source, function, absolute);
+        let read = |(_, absolute): &(SmolStr, PathBuf)| file_result(self.files.source, function, absolute);
         self.files.results.entry((function.into(), absolute)).or_insert_with_key(read).clone()
     }
 
     /// Whether any file or folder that was read so far is different in `files`.
     pub(crate) fn has_read_other_than(&self, files: &dyn Files) -> bool {
         let Cache { results, listings, .. } = &self.files;
-        results.iter().any(|((function, path), result)| result_of(files, function, path) != *result)
+        results.iter().any(|((function, path), result)| file_result(files, function, path) != *result)
             || listings.iter().any(|((dir, pattern), names)| files.find(dir, pattern).as_deref() != names.as_deref())
     }
 

@@ -21,6 +21,7 @@ impl<'a> Evaluation<'a> {
     pub(super) fn is_secret(&self, source: &Source, path: &[Value]) -> bool {
         match source {
             Source::Trace(trace) => self.traces[*trace].is_secret,
+            Source::Object(object) if self.objects[*object].outputs().is_some_and(|(_, is_secret)| *is_secret) => true,
             Source::Object(object) => self.objects[*object].written.iter().any(|(name, trace)| {
                 // `output` and its kin mirror other arguments.
                 let is_other =

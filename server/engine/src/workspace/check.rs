@@ -9,6 +9,8 @@ use crate::graph::{Graph, Instance};
 use crate::model::{Dialect, Module, is_override};
 use crate::rules::{self, Context};
 
+const KEYSTROKE_ROUNDS: usize = 4;
+
 fn sorted(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by(|a, b| (&a.location, a.rule, &a.message).cmp(&(&b.location, b.rule, &b.message)));
     findings
@@ -19,21 +21,24 @@ impl Workspace {
     /// and each finding is given once.
     pub fn check(&self, dir: &Path) -> Vec<Finding> {
         let Some(module) = self.own_module(dir) else { return Vec::new() };
-        let mut findings = self.judge(module, 0..module.files.len(), self.instances(dir));
+        let mut findings = self.judge_deployments(module, 0..module.files.len(), usize::MAX);
         if module.has_twins {
             self.reconcile_twins(module, &mut findings);
         }
         sorted(findings)
     }
 
-    /// The findings of [`Self::check`] that lie in one file, at a cost that depends mostly on that file.
+    /// The findings of [`Self::check`] that lie in one file, at a cost that depends mostly on that file. Of many
+    /// deployments whose inputs matter to the rules, it judges only the first few.
     pub fn check_file(&self, path: &Path) -> Vec<Finding> {
         let dir = path.parent().unwrap_or(path);
         let Some(module) = self.own_module(dir) else { return Vec::new() };
         // An override file holds parts of other files' declarations.
         let stands_alone = !module.has_twins && !module.files.last().is_some_and(is_override);
         let mut findings = match module.files.iter().position(|file| file.path().file_name() == path.file_name()) {
-            Some(number) if stands_alone => sorted(self.judge(module, number..number + 1, self.instances(dir))),
+            Some(number) if stands_alone => {
+                sorted(self.judge_deployments(module, number..number + 1, KEYSTROKE_ROUNDS))
+            }
             _ => self.check(dir),
         };
         findings.retain(|finding| *finding.location.path == *path);

@@ -7,10 +7,10 @@ use super::Workspace;
 use crate::edit::text::{line_start, next_line};
 use crate::finding::{Finding, Severity};
 use crate::graph::Graph;
-use crate::model::{Address, Deployment, Kind};
+use crate::model::{Address, Bearing, Deployment, Input, Kind, Module, NotAnalysed, Outside};
 use crate::planner::{self, Impact, PlanError, Prior};
 use crate::rules;
-use crate::syntax::{Attr, Block, Location, Problem, SourceFile, Span};
+use crate::syntax::{Block, Item, Location, SourceFile, Span};
 use crate::values::{Files, NoFiles, may_quote};
 
 /// One version of a project.
@@ -26,46 +26,67 @@ impl Snapshot<'_> {
     /// Locations lie in this version's files, or in those of `before` where a whole file was deleted.
     pub fn impact_since(self, before: Self, old: Option<&Arc<Deployment>>, new: &Arc<Deployment>) -> Impact {
         let mut impact = Impact { deployment: new.clone(), ..Impact::default() };
-        let graph_of = |version: Self, it: &Arc<Deployment>| Some(version.workspace.graph_of(&it.root)?.deployed(it));
-        let (Some(mut graph), mut old) = (graph_of(self, new), old.and_then(|old| graph_of(before, old))) else {
+        let (Some(mut graph), mut old) =
+            (self.workspace.graph_for(new), old.and_then(|old| before.workspace.graph_for(old)))
+        else {
             return impact;
         };
         impact.findings = syntax_errors(self, &graph, before);
         if !impact.findings.is_empty() {
-            let notes = vec!["Nothing is predicted while an edited file has errors.".to_owned()];
-            return Impact { notes, is_broken: true, ..impact };
+            let reason = "this file has errors, so nothing is predicted for the deployments that use it";
+            impact.not_analysed.push(NotAnalysed::new(impact.findings[0].location.clone(), reason, "mend it"));
+            return Impact { is_broken: true, ..impact };
         }
         old.iter_mut().for_each(|old| graph.align_calls(old));
-        impact.notes.extend(old.iter().flat_map(|old| undeclared_inputs(&graph, &old.deployment)));
+        impact.not_analysed.extend(old.iter().flat_map(|old| undeclared_inputs(&graph, &old.deployment)));
         let base = old.as_ref().map(|graph| planner::Snapshot { graph, files: before.files });
-        if let Ok(Some((plan, notes))) =
-            planner::plan(Prior::Base(base), planner::Snapshot { graph: &graph, files: self.files })
-        {
-            (impact.changes, impact.findings) = (planner::collect(&plan), rules::judge(&plan));
-            rules::loss::annotate(&plan, &mut impact.changes);
-            impact.notes.extend(notes);
-            impact.not_analysed.clone_from(&plan.not_analysed);
-            if old.iter().flat_map(Graph::modules).any(|module| !module.is_complete()) {
-                impact.notes.push(
-                    "Part of the base version could not be read, so what it declared there counts as new.".into(),
-                );
+        let after = planner::Snapshot { graph: &graph, files: self.files };
+        let Ok(Some((plan, notes))) = planner::plan(Prior::Base(base), after) else { return impact };
+        (impact.changes, impact.findings) = (planner::collect(&plan), rules::judge(&plan));
+        rules::loss::annotate(&plan, &mut impact.changes);
+        impact.notes.extend(notes);
+        impact.not_analysed.extend(plan.not_analysed.iter().cloned());
+        impact.not_analysed.extend(old.iter().flat_map(Graph::modules).flat_map(unread_part));
+        for (line, bearing) in base.into_iter().flat_map(|base| planner::changed_providers(base, after)) {
+            impact.not_analysed.push(line);
+            if bearing == Bearing::Account {
+                impact.make_unsure();
             }
         }
         impact
     }
 }
 
+fn unread_part(module: &Module) -> Option<NotAnalysed> {
+    let reason = "its base version could not be read in full, so what that declared counts as new";
+    let file = module.files.iter().find(|file| !file.is_complete()).map(|file| &**file.path());
+    Some(NotAnalysed::file(file.or(module.folder.unreadable.then_some(&module.dir))?, reason, NotAnalysed::PLAN))
+}
+
 /// A variable can be declared in a generated file that the project lacks.
-fn undeclared_inputs(graph: &Graph, old: &Deployment) -> Vec<String> {
+fn undeclared_inputs(graph: &Graph, old: &Deployment) -> Vec<NotAnalysed> {
     let (new, root) = (&graph.deployment, graph.root().module);
     let names: std::collections::BTreeSet<_> = new.input_names().chain(old.input_names()).collect();
-    let changed = names.into_iter().filter(|name| new.input(name).map(Attr::text) != old.input(name).map(Attr::text));
-    let is_read = |variable: &Address| root.files.iter().any(|file| file.text().contains(&variable.to_string()));
-    let undeclared =
-        changed.map(|name| Address::untyped(Kind::Variable, name)).filter(|it| root.find(it).is_none() && is_read(it));
-    undeclared
-        .map(|variable| format!("`{variable}` changed, and is not followed because no file declares it."))
-        .collect()
+    let line = |name: &smol_str::SmolStr| {
+        let variable = Address::untyped(Kind::Variable, name);
+        if root.find(&variable).is_some() || new.input_digest(name) == old.input_digest(name) {
+            return None;
+        }
+        let mut reader = None;
+        for block in root.blocks() {
+            Item::Block(block).each_reference(&mut |reference| {
+                if Address::of_reference(reference).is_some_and(|(address, _)| address == variable) {
+                    reader.get_or_insert_with(|| reference.location());
+                }
+            });
+        }
+        let place =
+            if let Some(Input::Written(attr)) = new.input(name) { reader.and(Some(attr.key())) } else { reader };
+        let chains = new.causes.get(&Outside::Variable(name.clone())).map_or(&[][..], Vec::as_slice);
+        let reason = format!("`{variable}` changed, and is not followed because no file declares it");
+        Some(NotAnalysed::behind(chains, place?, reason, NotAnalysed::PLAN))
+    };
+    names.into_iter().filter_map(line).collect()
 }
 
 impl Workspace {
@@ -115,9 +136,7 @@ fn syntax_errors(new: Snapshot<'_>, graph: &Graph, old: Snapshot<'_>) -> Vec<Fin
     let in_modules = findings
         .filter(|finding| is_fault(finding) && new.workspace.file(&finding.location.path).is_some_and(is_edited));
     let var_files = graph.deployment.var_files().iter().filter_map(|file| {
-        let (span, problem) =
-            file.problems().find(|(_, problem)| **problem != Problem::NotUtf8 { only_in_comments: true })?;
-        let why = if problem.is_limit() { "is past a limit of size or nesting" } else { "cannot be parsed" };
+        let (span, why) = file.first_fault()?;
         Some(Finding::new("syntax", Severity::Error, file.locate(span), format!("this variable file {why}")))
     });
     in_modules.chain(var_files).collect()

@@ -5,6 +5,9 @@
 
 mod analysis;
 mod check;
+mod comparison;
+mod deployments;
+mod environments;
 mod fixing;
 mod impact;
 mod refactor;
@@ -14,6 +17,7 @@ mod store;
 #[cfg(test)]
 mod tests;
 
+pub use comparison::{Comparison, Edited, ProjectVersion};
 pub use fixing::select_edits;
 pub use impact::Snapshot;
 pub use remote::RemoteCall;

@@ -193,9 +193,34 @@ impl Workspace {
         }
     }
 
+    /// The graph that a plan of a deployment has: for a Terragrunt unit, with the files that are added to its root.
+    pub(crate) fn graph_for(&self, deployment: &Arc<Deployment>) -> Option<Graph> {
+        let graph = self.graph_of(&deployment.root).filter(|_| deployment.has_module())?;
+        let Some(unit) = &deployment.unit else { return Some(graph.deployed(deployment)) };
+        let root = graph.root().module;
+        let mut folder = Folder { is_extended: false, ..root.folder.clone() };
+        folder.files.retain(|file| unit.files.iter().all(|added| added.name() != file.name()));
+        folder.files.extend(unit.files.iter().cloned());
+        folder.lock_file = unit.lock_file.clone().or(folder.lock_file);
+        let module = Arc::new(Module::new(root.dir.clone(), folder));
+        Some(Graph::new(&module, &|dir| self.module(dir)).deployed(deployment))
+    }
+
+    /// The folders from which `dir` can be reached and that are deployed: the roots, and called modules that are deployed too.
+    pub(crate) fn deployed_above(&self, dir: &Path) -> Vec<PathBuf> {
+        let is_deployed = |above: &&Path| self.0.folders.get(*above).is_some_and(|entry| !entry.deployments.is_empty());
+        let called = self.0.above(dir).into_iter().filter(is_deployed).filter(|above| self.is_called(above));
+        let mut all = self.roots(dir);
+        all.extend(called.map(Path::to_owned).filter(|called| !all.contains(called)).collect::<Vec<_>>());
+        all
+    }
+
     /// Every call of the module in `dir`, in the first deployment of each root. It is its own root if none reaches it.
     pub(crate) fn instances(&self, dir: &Path) -> Vec<Instance<'_>> {
-        let graphs = self.roots(dir).into_iter().filter_map(|root| self.deployed(&root).first());
+        self.instances_in(dir, self.deployed_above(dir).iter().filter_map(|root| self.deployed(root).first()))
+    }
+
+    pub(super) fn instances_in<'a>(&'a self, dir: &Path, graphs: impl Iterator<Item = &'a Graph>) -> Vec<Instance<'a>> {
         let called: Vec<_> = graphs.flat_map(|graph| graph.instances_of(dir)).collect();
         if called.is_empty() { self.graph_of(dir).map(Graph::root).into_iter().collect() } else { called }
     }
@@ -215,5 +240,15 @@ impl Workspace {
         let own = self.module(&module.dir).and_then(|module| module.find(resource.decl.address()));
         let mut known = self.0.always_flagged.lock().unwrap_or_else(PoisonError::into_inner);
         own.is_some_and(|own| known.entry(module.dir.clone()).or_insert_with(flagged).contains(&own.id))
+    }
+
+    /// Whether any module reads the outputs of a state.
+    pub(super) fn reads_states(&self) -> bool {
+        self.0.folders.values().any(|entry| entry.module.decls().any(crate::values::reads_state))
+    }
+
+    /// `dirs` and every folder from which one of them can be reached.
+    pub fn above<'a>(&'a self, dirs: impl Iterator<Item = &'a Path>) -> FxHashSet<&'a Path> {
+        dirs.flat_map(|dir| self.0.above(dir)).collect()
     }
 }

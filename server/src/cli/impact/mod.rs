@@ -11,13 +11,11 @@ mod text;
 mod verdict;
 mod words;
 
-use std::collections::BTreeSet;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use clap::{ArgGroup, Args, ValueEnum, ValueHint};
-use lifecycle_engine::SourceFile;
 
 use self::annotations::annotations;
 use self::outlook::{DATA_LOSS, Outlook};
@@ -28,7 +26,7 @@ use super::format::{github, gitlab};
 use super::targets::{cannot_read, locate, no_files, open_project, working_directory};
 use super::terminal::{self, ProgressLine};
 use crate::project::paths::{folder_of, relative};
-use crate::project::{Base, CallIndex, FailOn, Project, Request, discover, project_root};
+use crate::project::{CallIndex, Discovered, FailOn, Layout, Overrides, Project, Request, discover, project_root};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("earlier").required(true))]
@@ -83,16 +81,22 @@ pub(super) fn run(args: &ImpactArgs) -> anyhow::Result<Status> {
     let cwd = working_directory()?;
     let path = locate(&args.dir)?;
     let dir = if path.is_dir() { &path } else { folder_of(&path) };
+    let var_files = args.var_file.iter().map(|path| var_file(path)).collect::<anyhow::Result<_>>()?;
+    let overrides = Overrides { var_files, workspace: args.workspace.clone(), ..args.tool.overrides() };
     // The process is about to end, and freeing two large workspaces takes a good part of a run.
-    let mut project = ManuallyDrop::new(open_project(&project_root(dir, Some(&cwd)), args.tool.overrides(), &cwd)?);
+    let mut project = ManuallyDrop::new(open_project(&project_root(dir, Some(&cwd)), overrides, &cwd)?);
     let copy = args.base_dir.as_deref().map(folder).transpose()?;
-    let mut base = ManuallyDrop::new(match &copy {
-        Some(copy) => project.base_in(copy, dir),
-        None => project.base_at(args.base.as_deref().unwrap_or_default())?,
-    });
-
-    let var_files = args.var_file.iter().map(|path| var_file(&project, path)).collect::<anyhow::Result<Vec<_>>>()?;
-    let modules = modules(&project, &base, dir, copy.as_deref(), &cwd)?;
+    let (base, found) = match &copy {
+        Some(copy) => (Ok(project.base_in(copy, dir)), modules(&project, dir, &cwd)),
+        None => {
+            rayon::join(|| project.base_at(args.base.as_deref().unwrap_or_default()), || modules(&project, dir, &cwd))
+        }
+    };
+    let (mut base, found) = (ManuallyDrop::new(base?), found?);
+    if let Some(copy) = copy.as_deref().filter(|copy| discover(copy, &Default::default()).folders().is_empty()) {
+        bail!(no_files(Path::new(&relative(copy, &cwd))));
+    }
+    let request = Request { modules: found.folders(), named: Some(dir), cancelled: None };
     let progress = ProgressLine::new();
     // A copy of the folder has no earlier version of the callers outside it.
     if copy.is_none() && project.root() != dir {
@@ -100,14 +104,13 @@ pub(super) fn run(args: &ImpactArgs) -> anyhow::Result<Status> {
             progress.show("Seeking callers", done, total)
         });
         project.set_index(index);
+    } else {
+        project.set_layout(Layout::new(found.modules, found.inputs).into());
     }
-    let request = Request { modules, named: Some(dir), var_files, workspace: args.workspace.clone(), cancelled: None };
     super::refactor::fix(&args.fixing, &mut project, &mut base, &request, &cwd)?;
     let compared = project.compare(&mut base, &request, &|done, total| progress.show("Reading", done, total));
     drop(progress);
-    if let Some(unreadable) = compared.unreadable.first() {
-        bail!(cannot_read(unreadable, &cwd));
-    }
+    let (count, has_unreadable) = (compared.deployments, compared.has_unreadable);
     let outlook = Outlook::new(&project, &base, compared, &cwd);
     terminal::print(&match args.format {
         _ if args.fixing.diff => String::new(),
@@ -117,11 +120,7 @@ pub(super) fn run(args: &ImpactArgs) -> anyhow::Result<Status> {
         Format::Github => github::render(&annotations(&outlook)),
         Format::Gitlab => gitlab::render(&annotations(&outlook)),
     })?;
-    terminal::log(&format!(
-        "Compared {}: {}.",
-        terminal::count(outlook.deployments.len(), "deployment"),
-        totals(&outlook)
-    ));
+    terminal::log(&format!("Compared {}: {}.", terminal::count(count, "deployment"), totals(&outlook)));
     let fail_on = args.fail_on.unwrap_or(project.fail_on());
     let findings = || outlook.report.findings().iter();
     let fails_on_loss =
@@ -130,23 +129,23 @@ pub(super) fn run(args: &ImpactArgs) -> anyhow::Result<Status> {
         terminal::log("The run fails on a loss of data; `lifecycle-ls explain data-loss` says how to accept one.");
     }
     let fails = fails_on_loss || findings().any(|finding| fail_on.fails(finding.severity));
-    Ok(if fails { Status::Failed } else { Status::Passed })
+    Ok(if has_unreadable {
+        Status::CouldNotRun
+    } else if fails {
+        Status::Failed
+    } else {
+        Status::Passed
+    })
 }
 
-/// The modules under `dir`, in either version.
-fn modules(
-    project: &Project,
-    base: &Base,
-    dir: &Path,
-    copy: Option<&Path>,
-    cwd: &Path,
-) -> anyhow::Result<BTreeSet<PathBuf>> {
-    let (found, earlier) = (discover(dir, project.excludes()), base.modules(dir));
-    match (copy, found.unreadable.first()) {
-        (_, Some(unreadable)) => bail!(cannot_read(unreadable, cwd)),
-        _ if found.modules.is_empty() => bail!(no_files(Path::new(&relative(dir, cwd)))),
-        (Some(copy), _) if earlier.is_empty() => bail!(no_files(Path::new(&relative(copy, cwd)))),
-        _ => Ok(found.modules.into_iter().chain(earlier).filter(|module| !project.is_in_base_copy(module)).collect()),
+/// The modules and input files under `dir`.
+fn modules(project: &Project, dir: &Path, cwd: &Path) -> anyhow::Result<Discovered> {
+    let mut found = discover(dir, project.excludes());
+    [&mut found.modules, &mut found.inputs].into_iter().for_each(|all| all.retain(|it| !project.is_in_base_copy(it)));
+    match found.unreadable.first() {
+        Some(unreadable) => bail!(cannot_read(unreadable, cwd)),
+        None if found.modules.is_empty() && found.inputs.is_empty() => bail!(no_files(Path::new(&relative(dir, cwd)))),
+        None => Ok(found),
     }
 }
 
@@ -158,9 +157,9 @@ fn folder(given: &Path) -> anyhow::Result<PathBuf> {
     Ok(real)
 }
 
-fn var_file(project: &Project, given: &Path) -> anyhow::Result<SourceFile> {
+fn var_file(given: &Path) -> anyhow::Result<PathBuf> {
     let real = dunce::canonicalize(given).with_context(|| format!("cannot read {}", given.display()))?;
-    project.file(&real).with_context(|| format!("cannot read {} as a file", given.display()))
+    real.is_file().then_some(real).with_context(|| format!("cannot read {} as a file", given.display()))
 }
 
 /// For the last line of the log.

@@ -40,6 +40,9 @@ pub(super) struct Document {
     /// Settings for some paths. A later override wins.
     #[schemars(default)]
     pub overrides: Vec<Override>,
+    /// How root modules are deployed, where that cannot be guessed.
+    #[schemars(default)]
+    pub deployments: Vec<DeploymentEntry>,
     /// Rows to add to the tables of provider facts, by table and column name.
     #[schemars(with = "BTreeMap<String, Vec<BTreeMap<String, String>>>", default)]
     pub facts: BTreeMap<String, Vec<Spanned<BTreeMap<String, String>>>>,
@@ -62,6 +65,30 @@ pub(super) struct Override {
     #[serde(default)]
     #[schemars(with = "Rules")]
     pub rules: Levels,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct DeploymentEntry {
+    /// The folder of the root module, relative to this file.
+    #[schemars(with = "String")]
+    pub root: Spanned<PathBuf>,
+    /// What follows `@` in its name. By default it is that of the last variable file, or else the workspace.
+    #[schemars(with = "String", default)]
+    pub name: Option<String>,
+    /// As for `-var-file`, relative to this file. A later one wins.
+    #[serde(default)]
+    pub var_files: Vec<PathBuf>,
+    /// As for `-backend-config`, relative to this file.
+    #[serde(default)]
+    pub backend_files: Vec<PathBuf>,
+    /// The value of `terraform.workspace`.
+    #[schemars(with = "String", default)]
+    pub workspace: Option<String>,
+    /// As for `-var`. They win over every file.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, serde_json::Value>")]
+    pub vars: BTreeMap<Spanned<String>, serde_json::Value>,
 }
 
 #[derive(JsonSchema)]

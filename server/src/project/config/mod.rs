@@ -8,14 +8,15 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lifecycle_engine::{Catalog, Dialect, Rule, Version};
+use lifecycle_engine::{Catalog, Dialect, Location, Rule, Span, Version};
 
 use toml::Spanned;
 
 pub(super) use self::document::Level;
-use self::document::{Document, Levels, Override, Word};
+use self::document::{DeploymentEntry, Document, Levels, Override, Word};
 pub(crate) use self::document::{FailOn, config_schema};
 use super::baseline::BASELINE_FILE;
+use super::deployments::{Argument, Entry};
 use super::folder::Tree;
 use super::paths::normalize;
 use super::patterns::Patterns;
@@ -32,6 +33,11 @@ pub(crate) struct Overrides {
     pub(crate) select: Vec<String>,
     pub(crate) ignore: Vec<String>,
     pub(crate) no_baseline: bool,
+    /// With either of these, each root has one deployment, and none is sought.
+    pub(crate) var_files: Vec<PathBuf>,
+    pub(crate) workspace: Option<String>,
+    /// Deployments are named from here, or else from the project's root.
+    pub(crate) working_directory: Option<PathBuf>,
 }
 
 /// A fault in the configuration or in a file that it names.
@@ -110,6 +116,7 @@ pub(super) struct Config {
     pub(super) excludes: Patterns,
     pub(super) baseline: PathBuf,
     pub(super) catalog: Arc<Catalog>,
+    pub(super) deployments: Vec<Entry>,
     /// A later layer wins.
     layers: Vec<Layer>,
 }
@@ -144,6 +151,7 @@ impl Config {
             excludes: Patterns::new(root, &document.exclude)?,
             baseline: normalize(&root.join(document.baseline.unwrap_or_else(|| BASELINE_FILE.into()))),
             catalog: Arc::new(catalog),
+            deployments: entries(document.deployments, root)?,
             layers,
         })
     }
@@ -176,6 +184,30 @@ impl Config {
             Some(Level::Off)
         }
     }
+}
+
+fn entries(written: Vec<DeploymentEntry>, root: &Path) -> Result<Vec<Entry>, Fault> {
+    let (file, mut names) = (root.join(CONFIG_FILE), std::collections::BTreeSet::new());
+    let absolute = |path: &PathBuf| normalize(&root.join(path));
+    let var = |(name, value): (Spanned<String>, serde_json::Value)| {
+        let place = Location { path: file.as_path().into(), span: Span::new(name.span().start, name.span().end) };
+        Argument::Var(name.into_inner(), value.as_str().map_or_else(|| value.to_string(), str::to_owned), place)
+    };
+    let entry = |it: DeploymentEntry| {
+        let files = it.var_files.iter().map(|path| Argument::VarFile(absolute(path)));
+        let mut entry = Entry::new(absolute(it.root.get_ref()), "an entry of `[[deployments]]`", &file);
+        entry.arguments = files.chain(it.vars.into_iter().map(var)).collect();
+        (entry.backend_files, entry.workspace) = (it.backend_files.iter().map(absolute).collect(), it.workspace);
+        entry.name = it.name.or_else(|| entry.implied_name());
+        match names.insert((entry.root.clone(), entry.name.clone())) {
+            true => Ok(entry),
+            false => Err(Fault::new(
+                it.root.span(),
+                "two deployments of this root go by one name; give each a `name`".into(),
+            )),
+        }
+    };
+    written.into_iter().map(entry).collect()
 }
 
 /// The built-in provider facts with the user's on top.

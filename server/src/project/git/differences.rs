@@ -17,16 +17,9 @@ use crate::project::paths::{folder_of, relative};
 pub(crate) struct Difference {
     /// Absolute, and without links on the way. For a submodule that cannot be entered, its folder.
     pub(crate) path: PathBuf,
-    pub(crate) kind: Edit,
+
     /// Why the two versions cannot be compared, and the command that helps.
     pub(crate) obstacle: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Edit {
-    Added,
-    Changed,
-    Deleted,
 }
 
 impl Revision {
@@ -51,11 +44,7 @@ impl Revision {
         let paths = listed.split_str("\0").filter(|path| !path.is_empty()).map(|path| self.git.path(path));
         let added = paths.filter(|path| matches!(self.stored(path), None | Some(Stored::Folder))).filter_map(|path| {
             let obstacle = self.index.leaves_out(&path).then(|| self.not_checked_out(&path));
-            (obstacle.is_some() || path.symlink_metadata().is_ok()).then_some(Difference {
-                path,
-                kind: Edit::Added,
-                obstacle,
-            })
+            (obstacle.is_some() || path.symlink_metadata().is_ok()).then_some(Difference { path, obstacle })
         });
         Ok(added.collect())
     }
@@ -80,12 +69,7 @@ impl Revision {
         if is_same == Ok(true) {
             return Ok(Vec::new());
         }
-        let is_there = path.symlink_metadata().is_ok() || (self.index.leaves_out(&path) && self.index.tracks(&path));
-        Ok(vec![Difference {
-            path,
-            kind: if is_there { Edit::Changed } else { Edit::Deleted },
-            obstacle: is_same.err(),
-        }])
+        Ok(vec![Difference { path, obstacle: is_same.err() }])
     }
 
     fn is_same_file(&self, path: &Path, id: &str) -> io::Result<bool> {

@@ -2,7 +2,6 @@
 
 mod checkout;
 mod command;
-#[allow(dead_code, reason = "until `not_analysed` lists the differences")]
 mod differences;
 mod history;
 mod index;
@@ -19,8 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::checkout::Conversions;
 use self::command::Git;
-#[allow(unused_imports, reason = "until `not_analysed` lists the differences")]
-pub(crate) use self::differences::{Difference, Edit};
+
 use self::history::{Start, Tips};
 use self::index::{Index, Likeness};
 use super::discover::repository_root;
@@ -120,9 +118,14 @@ impl Revision {
     }
 
     /// What is wrong with the comparison where no merge base was found, and the revision itself stands in for it.
-    #[allow(dead_code, reason = "until `not_analysed` lists it")]
     pub(crate) fn caveat(&self) -> Option<&str> {
         self.start.caveat.as_deref()
+    }
+
+    /// The files of the commit whose names `is_wanted`, submodules aside.
+    pub(crate) fn files(&self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = PathBuf> {
+        let all = self.tree.iter().flat_map(|(dir, names)| names.keys().map(move |name| (dir, name)));
+        all.filter(move |(_, name)| name.to_str().is_some_and(&is_wanted)).map(|(dir, name)| dir.join(name))
     }
 
     fn short_id(&self) -> &str {

@@ -20,7 +20,12 @@ static DATA_DIR: LazyLock<Option<PathBuf>> =
 
 /// Where `init` installs the modules of the root module in `dir`.
 fn modules_dir(dir: &Path) -> PathBuf {
-    normalize(&dir.join(DATA_DIR.as_deref().unwrap_or(Path::new(DATA_FOLDER))).join("modules"))
+    data_dir(dir).join("modules")
+}
+
+/// `.terraform`, unless `TF_DATA_DIR` names another folder.
+pub(in crate::project) fn data_dir(dir: &Path) -> PathBuf {
+    normalize(&dir.join(DATA_DIR.as_deref().unwrap_or(Path::new(DATA_FOLDER))))
 }
 
 /// Whether `init` fills this folder, for whichever root module.

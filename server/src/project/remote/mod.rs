@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use self::address::Address;
 use self::cache::{CACHE_FOLDER, Cache};
 use self::installed::is_filled_by_init;
-pub(super) use self::installed::read_installed;
+pub(super) use self::installed::{data_dir, read_installed};
 use super::Project;
 use super::folder::DATA_FOLDER;
 use super::source::{Disk, Stamps};
@@ -80,12 +80,19 @@ impl Project {
         changed
     }
 
+    pub(super) fn watch_unit_sources(&mut self) {
+        for (source, _) in self.deployments.units.all().iter().filter_map(|unit| unit.remote_source()) {
+            self.fetched.locate(source);
+        }
+    }
+
     /// Loads the modules that the cache has gained, forgets those that it has lost, and tells whether there were any.
     pub(crate) fn refresh_fetched(&mut self) -> bool {
         if !self.fetched.stamps.are_stale(&Disk) {
             return false;
         }
         self.fetched = Fetched::default();
+        self.deployments.units.forget(|_| true);
         let loaded: Vec<_> = self.folders.keys().cloned().collect();
         let changed = loaded.iter().fold(false, |changed, dir| self.link_fetched(dir) | changed);
         self.read(Vec::new(), &|_, _| {});

@@ -44,7 +44,7 @@ fn modules_may_double_at_each_level() {
     ] {
         let level = |at: usize| format!("# file: m{at}/main.tf\n{}", calls.replace("NEXT", &format!("../m{}", at + 1)));
         let text = calls.replace("NEXT", "./m0") + &(0..40).map(level).collect::<String>();
-        assert!(edited(&text).impact().notes[0].contains("too many instances"));
+        assert!(edited(&text).impact().not_analysed[0].reason.contains("too many instances"));
     }
 }
 

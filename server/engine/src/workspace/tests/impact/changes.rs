@@ -73,10 +73,8 @@ fn a_module_that_is_not_on_disk_is_never_read_as_safe() {
    triggers_replace = module.db.id
  }"#,
     );
-    assert_eq!(
-        diff.changes(),
-        ["module.db may be replaced, in whole or in part", "terraform_data.reader may be replaced"]
-    );
+    assert_eq!(diff.changes(), [""; 0]);
+    assert!(matches!(&diff.impact().not_analysed[..], [line] if line.reason.contains("`module.db` changed")));
 }
 
 #[test]

@@ -1,0 +1,68 @@
+//! The edited files that no deployment answers for.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use lifecycle_engine::{Edited, NotAnalysed};
+use rustc_hash::FxHashSet;
+
+use super::Project;
+use super::deployments::{defines_units, is_input_file, name_of};
+use super::inputs::Reading;
+
+/// Each line once, with all the deployments that it concerns.
+pub(super) fn merged(lines: Vec<NotAnalysed>) -> Vec<NotAnalysed> {
+    let mut merged = BTreeMap::<_, NotAnalysed>::new();
+    for mut line in lines {
+        let deployments = std::mem::take(&mut line.deployments);
+        merged.entry((line.location.clone(), line.reason.clone())).or_insert(line).deployments.extend(deployments);
+    }
+    let tidy = |mut line: NotAnalysed| {
+        line.deployments.sort();
+        line.deployments.dedup();
+        line
+    };
+    merged.into_values().map(tidy).collect()
+}
+
+impl Project {
+    pub(super) fn unread_inputs(
+        &self,
+        old: &Self,
+        edited: &Edited,
+        is_wanted: impl Fn(&Path) -> bool,
+    ) -> Vec<NotAnalysed> {
+        let read: FxHashSet<&Path> =
+            [self, old].into_iter().flat_map(|it| it.deployments.watched()).map(|it| &**it).collect();
+        let is_unread =
+            |file: &Path| self.deployments.layout.inputs.contains(file) && !read.contains(file) && is_wanted(file);
+        let line = |file: &Path| match name_of(file) {
+            name if name.starts_with("atlantis.") => self.atlantis_fault().cloned(),
+            name if !is_input_file(name) || !is_unread(file) => None,
+            _ if defines_units(file) => Some(NotAnalysed::file(
+                file,
+                "this Terragrunt file changed, and no unit uses it here",
+                "run without `--var-file` and `--workspace`",
+            )),
+            _ => Some(NotAnalysed::file(
+                file,
+                "this file changed, and no known deployment reads it",
+                "list it under `[[deployments]]` in lifecycle-ls.toml",
+            )),
+        };
+        edited.files.iter().filter_map(|file| line(file)).collect()
+    }
+}
+
+/// The edited files that a function asked for in vain. Also tells whether it asked for any that git does not cover.
+pub(super) fn withheld_edits(readings: [Reading<'_>; 2], edited: &Edited, top: &Path) -> (Vec<NotAnalysed>, bool) {
+    let withheld: FxHashSet<_> =
+        readings.into_iter().flat_map(|it| it.withheld.into_inner().unwrap_or_default()).collect();
+    let reason = "a function reads this file or its folder, which is unreadable or past a limit";
+    let mut named = FxHashSet::default();
+    let is_first = |file: &&std::path::PathBuf| {
+        file.ancestors().find(|it| withheld.contains(*it)).is_some_and(|it| named.insert(it.to_owned()))
+    };
+    let lines = edited.files.iter().filter(is_first).map(|file| NotAnalysed::file(file, reason, NotAnalysed::PLAN));
+    (lines.collect(), withheld.iter().any(|path| !path.starts_with(top)))
+}

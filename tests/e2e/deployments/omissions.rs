@@ -1,0 +1,92 @@
+//! An edit whose effect is not known is listed, and one that was followed is not.
+
+use std::fs;
+
+use super::{Edited, NONE, SIZED};
+
+fn environments() -> Edited {
+    Edited::new(&[
+        ("main.tf", SIZED),
+        ("envs/dev.tfvars", "size = \"s3cr3t\"\n"),
+        ("envs/prod.tfvars", "size = 1\n"),
+        ("README.md", "a"),
+    ])
+}
+
+#[test]
+fn a_faulty_file_is_named_and_the_other_deployments_are_answered() {
+    let project = environments();
+    project
+        .edit("envs/dev.tfvars", "t\"", "t")
+        .edit("envs/prod.tfvars", "1", "2")
+        .omits("envs/dev.tfvars", "has errors");
+    assert_eq!(project.changes(), [".@prod terraform_data.disk replace"]);
+    for format in ["text", "markdown", "json", "github"] {
+        let run = project.0.run(&format!("impact --base HEAD --format {format}")).exits(1);
+        assert!(run.stdout.contains("envs/dev.tfvars") && !format!("{run:?}").contains("s3cr3t"), "{run:?}");
+    }
+    crate::git::commit(&project.0);
+    project.edit("envs/dev.tfvars", "t\n", "t\"\n").omits("envs/dev.tfvars", "in the base version");
+}
+
+#[test]
+fn a_deleted_environment_is_listed_and_destroys_nothing() {
+    let project = environments();
+    fs::remove_file(project.0.path("envs/dev.tfvars")).unwrap();
+    assert_eq!(project.omits("envs/dev.tfvars", "`.@dev` is no longer deployed").changes(), NONE);
+    assert!(!project.0.run("impact --base HEAD").stderr.contains("no changes"));
+}
+
+#[test]
+fn a_renamed_variable_file_and_a_file_that_no_plan_reads_change_nothing() {
+    let project = environments();
+    crate::git::git(&project.0, "mv envs/dev.tfvars envs/test.tfvars");
+    assert_eq!(project.edit("README.md", "a", "b").omits_nothing().changes(), NONE);
+}
+
+#[test]
+fn a_removed_line_is_the_cause_of_what_falls_back_on_the_default() {
+    let project = Edited::new(&[("main.tf", SIZED), ("terraform.tfvars", "other = 1\nsize = 1\n")]);
+    assert_eq!(project.edit("terraform.tfvars", "size = 1\n", "").causes(), ["terraform.tfvars:1"]);
+}
+
+#[test]
+fn with_flags_the_files_of_other_environments_are_not_read() {
+    let project = environments();
+    project.edit("envs/dev.tfvars", "s3", "S3").edit("envs/prod.tfvars", "1", "2");
+    assert_eq!(project.changes_with("--var-file envs/prod.tfvars"), [". terraform_data.disk replace"]);
+    assert_eq!(project.report("--var-file envs/prod.tfvars")["not_analysed"][0]["file"], "envs/dev.tfvars");
+}
+
+#[test]
+fn the_default_for_unnamed_workspaces_is_listed() {
+    let main = SIZED.replace("var.size", "lookup({ prod = 1 }, terraform.workspace, 2)");
+    Edited::new(&[("main.tf", &main)]).edit("main.tf", "2)", "3)").omits("main.tf", "workspaces that the map lacks");
+}
+
+#[test]
+fn a_providers_settings_are_listed_at_the_edit() {
+    let main = format!(
+        "{SIZED}variable \"profile\" {{}}\nprovider \"aws\" {{\n  profile = var.profile\n}}\nprovider \"aws\" {{\n  alias = \"b\"\n  profile = \"b\"\n}}\nresource \"aws_sqs_queue\" \"q\" {{\n}}\n"
+    );
+    let files = [("main.tf", main.as_str()), ("terraform.tfvars", "profile = \"a\"\nsize = 1\n")];
+    let project = Edited::new(&files);
+    project
+        .edit("terraform.tfvars", "\"a\"", "\"c\"")
+        .edit("terraform.tfvars", "1", "2")
+        .omits("terraform.tfvars", "another account");
+    assert_eq!(project.changes(), [". terraform_data.disk replace?"]);
+    Edited::new(&files)
+        .edit("main.tf", "\"q\" {", "\"q\" {\n  provider = aws.b")
+        .omits("main.tf", "`provider` of `aws_sqs_queue.q`");
+    Edited::new(&files).edit("main.tf", "var.profile", "\"a\"").omits_nothing();
+}
+
+#[cfg(unix)]
+#[test]
+fn an_edit_is_followed_through_a_link() {
+    let project = Edited::new(&[("app/main.tf", SIZED), ("account.tfvars", "size = 1")]);
+    project.0.symlink("app/account.auto.tfvars", "../account.tfvars");
+    crate::git::commit(&project.0);
+    assert_eq!(project.edit("account.tfvars", "1", "2").omits_nothing().changes(), ["app terraform_data.disk replace"]);
+}
