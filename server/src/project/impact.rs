@@ -99,14 +99,8 @@ impl Project {
     }
 
     fn folders_for(&self, edited: &Edited, is_whole: bool) -> Vec<PathBuf> {
-        let is_own = |dir: &PathBuf| {
-            let mut folders = dir.ancestors().take_while(|folder| *folder != self.root());
-            dir.starts_with(self.root())
-                && !self.excludes().matches(dir, true)
-                && !folders.any(super::discover::is_skipped)
-        };
         let mut all: BTreeSet<_> = edited.files.iter().flat_map(|file| self.roots_for(file)).collect();
-        all.extend(edited.modules.iter().filter(|dir| is_own(dir)).cloned());
+        all.extend(edited.modules.iter().filter(|dir| self.is_own(&dir.join("main.tf"))).cloned());
         all.extend(self.unit_folders());
         if let Some(index) = self.index.as_ref().filter(|_| is_whole) {
             all.extend(

@@ -194,6 +194,12 @@ impl Project {
         all.filter(|unreadable| !self.is_excluded(&unreadable.path))
     }
 
+    /// Whether a search of the project would come upon a file, `.gitignore` aside.
+    fn is_own(&self, file: &Path) -> bool {
+        let mut folders = file.ancestors().skip(1).take_while(|folder| *folder != self.root());
+        file.starts_with(self.root()) && !self.is_excluded(file) && !folders.any(discover::is_skipped)
+    }
+
     fn is_excluded(&self, file: &Path) -> bool {
         self.config.excludes.matches(file, false)
     }

@@ -25,6 +25,12 @@ pub(super) fn merged(lines: Vec<NotAnalysed>) -> Vec<NotAnalysed> {
     merged.into_values().map(tidy).collect()
 }
 
+/// Such as `terraform.tfvars.prod`, which a script may pass.
+fn may_hold_variables(name: &str) -> bool {
+    name.contains("tfvars")
+        && !["example", "sample", "template", "tpl", "tmpl", ".md", ".sh", ".py"].iter().any(|it| name.contains(it))
+}
+
 impl Project {
     pub(super) fn unread_inputs(
         &self,
@@ -34,11 +40,10 @@ impl Project {
     ) -> Vec<NotAnalysed> {
         let read: FxHashSet<&Path> =
             [self, old].into_iter().flat_map(|it| it.deployments.watched()).map(|it| &**it).collect();
-        let is_unread =
-            |file: &Path| self.deployments.layout.inputs.contains(file) && !read.contains(file) && is_wanted(file);
+        let is_unread = |file: &Path| self.is_own(file) && !read.contains(file) && is_wanted(file);
         let line = |file: &Path| match name_of(file) {
             name if name.starts_with("atlantis.") => self.atlantis_fault().cloned(),
-            name if !is_input_file(name) || !is_unread(file) => None,
+            name if !is_unread(file) || !(is_input_file(name) || may_hold_variables(name)) => None,
             _ if defines_units(file) => Some(NotAnalysed::file(
                 file,
                 "this Terragrunt file changed, and no unit uses it here",

@@ -30,6 +30,14 @@ fn a_faulty_file_is_named_and_the_other_deployments_are_answered() {
 }
 
 #[test]
+fn a_variable_file_with_an_unusual_name_is_listed() {
+    let project = environments();
+    project.0.write("terraform.tfvars.example", "size = 1");
+    project.0.write("terraform.tfvars.staging", "size = 1");
+    project.omits("terraform.tfvars.staging", "no known deployment");
+}
+
+#[test]
 fn a_deleted_environment_is_listed_and_destroys_nothing() {
     let project = environments();
     fs::remove_file(project.0.path("envs/dev.tfvars")).unwrap();

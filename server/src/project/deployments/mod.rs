@@ -124,11 +124,8 @@ impl Project {
     pub(super) fn widen_layout<'a>(&mut self, files: impl Iterator<Item = &'a Path>) {
         let layout = &self.deployments.layout;
         let is_lacking = |file: &&Path| is_input_file(name_of(file)) && !layout.inputs.contains(*file);
-        let is_own = |file: &&Path| {
-            let mut folders = file.ancestors().skip(1).take_while(|folder| *folder != self.root());
-            file.starts_with(self.root()) && !self.is_excluded(file) && !folders.any(super::discover::is_skipped)
-        };
-        let lacking: BTreeSet<_> = files.filter(is_lacking).filter(is_own).map(Path::to_owned).collect();
+        let lacking: BTreeSet<_> =
+            files.filter(is_lacking).filter(|file| self.is_own(file)).map(Path::to_owned).collect();
         if !lacking.is_empty() {
             self.set_layout(Arc::new(Layout::new(layout.modules.clone(), &layout.inputs | &lacking)));
         }

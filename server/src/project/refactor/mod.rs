@@ -131,8 +131,7 @@ impl Project {
         } else if self.workspace.file(&dir.join(UNFINISHED)).is_some() {
             return refuse("an earlier refactoring was cut short; run `lifecycle-ls refactor finish` first".into());
         }
-        let [files, old_files] =
-            [self, applied.unwrap_or(self)].map(|project| Reading { project, withheld: Default::default() });
+        let [files, old_files] = [self, applied.unwrap_or(self)].map(Reading::new);
         let applied = applied.map(|applied| Snapshot { workspace: &applied.workspace, files: &old_files });
         Snapshot { workspace: &self.workspace, files: &files }.refactor(
             dir,

@@ -7,10 +7,10 @@ use lifecycle_engine::Refusal;
 use lifecycle_engine::refactor::{Surroundings, TestFile};
 
 use crate::project::Project;
-use crate::project::deployments::var_file_stem;
 use crate::project::discover::is_skipped;
 use crate::project::paths::relative;
 use crate::project::source::Kind;
+use lifecycle_engine::var_file_stem;
 
 /// How far below a module they are sought.
 const MAX_DEPTH: usize = 4;
