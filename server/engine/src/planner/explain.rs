@@ -227,7 +227,7 @@ impl<'a> Explainer<'_, 'a> {
     }
 
     /// For an input that is not set where it was, or comes from Terragrunt, and for an output of another state.
-    fn from_outside(&self, source: &Source, path: &[Value]) -> Option<Step> {
+    fn step_outside(&self, source: &Source, path: &[Value]) -> Option<Step> {
         let causes = &self.new.root()?.graph.deployment.causes;
         let (node, known, subject) = match source {
             _ if causes.is_empty() => return None,
@@ -249,7 +249,7 @@ impl<'a> Explainer<'_, 'a> {
 
     fn step(&self, Question { old, new, path }: &Question) -> Step {
         let before = self.old;
-        if let Some(step) = self.from_outside(new, path) {
+        if let Some(step) = self.step_outside(new, path) {
             return step;
         }
         match (old, new) {

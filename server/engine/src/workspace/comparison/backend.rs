@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::eval::{Fields, Value};
+use crate::eval::Value;
 use crate::model::Deployment;
 use crate::syntax::{Attr, Block, Location, SourceFile};
 use crate::values::{Given, State, Values};
@@ -42,7 +42,7 @@ impl Backend {
             Some(given) if given.is_unknown() => {
                 return Self::new(kind, &Value::open(config, given), places, deployment);
             }
-            given => config.extend(given.and_then(|it| it.fields().ok().map(Fields::clone)).unwrap_or_default()),
+            given => config.extend(given.and_then(|it| it.fields().ok().cloned()).unwrap_or_default()),
         }
         Self::new(kind, &Value::object(config), places, deployment)
     }
