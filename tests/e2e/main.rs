@@ -1,5 +1,6 @@
 //! Tests that drive the real executable.
 
+mod agreement;
 mod boundary;
 #[path = "../support/cases.rs"]
 mod cases;

@@ -1,4 +1,4 @@
-//! Holds `check` and `graph` against what the real tools did, and against the labelled hazards.
+//! Holds `check` and `graph` against what the real tools did.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -7,21 +7,27 @@ use std::process::Command;
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::cases::{cases, copy_of};
+use crate::cases::cases;
 use crate::sandbox::{BINARY, Run};
 
 const DIALECTS: [&str; 2] = ["terraform", "opentofu"];
 
-fn report(case: &Path, args: &str) -> Value {
-    Run::of(Command::new(BINARY).current_dir(case).args(args.split(' ')).args(["--format", "json"])).json()
+pub fn report(case: &Path, args: &str) -> Value {
+    let report =
+        Run::of(Command::new(BINARY).current_dir(case).args(args.split(' ')).args(["--format", "json"])).json();
+    for message in report["diagnostics"].as_array().into_iter().flatten().map(|it| it["message"].as_str().unwrap()) {
+        let besides_names: usize = message.split('`').step_by(2).map(|words| words.chars().count()).sum();
+        assert!(besides_names <= 140, "this headline is too long: {message}");
+    }
+    report
 }
 
-fn list<'a>(object: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + Clone + use<'a> {
+pub fn list<'a>(object: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + Clone + use<'a> {
     object[key].as_array().unwrap().iter()
 }
 
 /// `judge` gives what is wrong with one case.
-fn all_pass(kind: &str, judge: impl Fn(&Path, &Value) -> Vec<String> + Sync) {
+pub fn all_pass(kind: &str, judge: impl Fn(&Path, &Value) -> Vec<String> + Sync) {
     let judged = |(case, expected): (PathBuf, Value)| {
         judge(&case, &expected).into_iter().map(|fault| format!("{}: {fault}", case.display())).collect::<Vec<_>>()
     };
@@ -78,42 +84,5 @@ fn the_flag_reaches_what_the_real_planner_gives_it_to() {
             (ours != theirs).then(|| format!("{dialect} flags {theirs:?}, and we flag {ours:?}"))
         };
         DIALECTS.into_iter().filter_map(judge).collect()
-    });
-}
-
-fn gist(finding: &Value) -> String {
-    format!("{} {}", finding["rule"], finding["address"])
-}
-
-#[test]
-fn each_hazard_is_found_and_nothing_else_is_more_than_a_hint() {
-    all_pass("hazards", |case, expected| {
-        let (ours, wanted) = (report(case, "check"), list(expected, "findings").map(gist).collect::<Vec<_>>());
-        let is_hint_by_design =
-            |finding: &Value| matches!(finding["rule"].as_str(), Some("cbd-health-gate" | "replace-trigger-scope"));
-        let counts = |finding: &&Value| finding["severity"] != "hint" || is_hint_by_design(finding);
-        let found: Vec<_> = list(&ours, "diagnostics").filter(counts).map(gist).collect();
-        Vec::from_iter((found != wanted).then(|| format!("wanted {wanted:?}, found {found:?}")))
-    });
-}
-
-#[test]
-fn a_hazards_fix_removes_it_raises_nothing_and_settles() {
-    all_pass("hazards", |case, expected| {
-        let before = report(case, "check");
-        let is_fixable = |finding: &Value| {
-            list(&before, "diagnostics").any(|own| gist(own) == gist(finding) && list(own, "fixes").count() > 0)
-        };
-        let judge = |finding: &Value| {
-            let (sandbox, fix) =
-                (copy_of(case), format!("check --fix --unsafe-fixes --select {}", finding["rule"].as_str().unwrap()));
-            sandbox.run(&fix);
-            let after = report(sandbox.root(), "check");
-            let is_left =
-                list(&after, "diagnostics").any(|left| left["severity"] != "hint" || gist(left) == gist(finding));
-            let settles = sandbox.run(&format!("{fix} --diff")).stdout.is_empty();
-            (is_left || !settles).then(|| format!("after the fix: {after}"))
-        };
-        list(expected, "findings").filter(|finding| is_fixable(finding)).filter_map(judge).collect()
     });
 }

@@ -85,9 +85,8 @@ fn fixed_language_faults_are_valid() {
 #[test]
 fn fixed_hazards_are_valid() {
     // There is no offline build of Triton's provider.
-    let cases =
-        cases("hazards").into_iter().map(|(case, _)| case).filter(|case| !case.ends_with("report-triton-machine-name"));
-    assert!(all_valid(cases) >= 25);
+    let cases = cases("hazards").into_iter().chain(cases("reports")).map(|(case, _)| case);
+    assert!(all_valid(cases.filter(|case| !case.ends_with("report-triton-machine-name"))) >= 45);
 }
 
 #[test]

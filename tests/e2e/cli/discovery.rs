@@ -4,14 +4,13 @@ use super::*;
 use crate::sandbox::{BINARY, Run, Sandbox};
 
 /// Creates first only when a caller passes `id` on to something that does.
-const FIXED_NAME: &str = r#"resource "aws_iam_role" "app" {
-  name               = "app"
-  path               = var.path
-  assume_role_policy = "{}"
+const FIXED_NAME: &str = r#"resource "aws_db_parameter_group" "app" {
+  name   = "app"
+  family = var.path
 }
 variable "path" {}
 output "id" {
-  value = aws_iam_role.app.id
+  value = aws_db_parameter_group.app.id
 }
 "#;
 

@@ -7,7 +7,9 @@ use crate::sandbox::{Run, Sandbox};
 
 /// Two versions of `main.tf`.
 fn versions(before: &str, after: &str) -> Sandbox {
-    Sandbox::new(&[("before/main.tf", before), ("after/main.tf", after)])
+    // The databases here have as few arguments as will do.
+    let settings = ("after/lifecycle-ls.toml", "rules.destroy-needs-snapshot = \"off\"\n");
+    Sandbox::new(&[("before/main.tf", before), ("after/main.tf", after), settings])
 }
 
 fn impact(sandbox: &Sandbox, options: &str) -> Run {

@@ -30,10 +30,24 @@ pub(crate) struct Graph {
     calls: Arc<calls::CallTree>,
     shape: Arc<Shape>,
     /// Filled in on first use. It depends on values too, so it does not outlive an edit.
-    pub uses: Arc<OnceLock<Uses>>,
+    pub uses: Arc<Indexes>,
     /// For the vertices on a flag's chain, where each refers to the others. Places do not outlive an edit either.
     references: Arc<Mutex<FxHashMap<Vertex, FxHashMap<Vertex, Location>>>>,
 }
+
+/// What the rules look up across modules.
+#[derive(Default)]
+pub(crate) struct Indexes {
+    /// For a resource, those that hold or scale it.
+    pub users: OnceLock<Uses>,
+    /// For the owner of a list, those that write to the same list.
+    pub rivals: OnceLock<Uses>,
+    pub volatile: OnceLock<Reach>,
+    pub floating: OnceLock<Reach>,
+}
+
+/// The declarations that some values may flow into.
+pub(crate) struct Reach(pub rustc_hash::FxHashSet<Vertex>);
 
 /// For a resource, the arguments of other resources that it flows into.
 pub(crate) type Uses = FxHashMap<Vertex, Vec<Use>>;

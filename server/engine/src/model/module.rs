@@ -43,7 +43,7 @@ struct Outline {
 #[derive(Debug, Default)]
 struct Derived {
     flagged: OnceLock<Vec<DeclId>>,
-    readers: OnceLock<Vec<u32>>,
+    readers: OnceLock<Vec<Vec<DeclId>>>,
 }
 
 /// The name without `.tf` or `.tofu`, whether it is JSON, and whether it is OpenTofu's.
@@ -208,19 +208,24 @@ impl Module {
         self.links.settings.iter().filter_map(|site| site.item(&self.files).block())
     }
 
-    /// How many top-level blocks other than outputs refer to a declaration.
-    pub fn readers(&self, decl: DeclId) -> u32 {
-        let count = || {
-            let mut readers = vec![0; self.decls().len()];
-            for block in self.blocks().filter(|block| block.name() != "output") {
-                let mut read = FxHashSet::default();
-                Item::Block(block)
-                    .each_reference(&mut |reference| read.extend(self.resolve(reference).map(|(decl, _)| decl.id)));
-                read.into_iter().for_each(|id| readers[id as usize] += 1);
+    /// The declarations whose arguments refer to `decl`.
+    pub fn readers(&self, decl: DeclId) -> impl Iterator<Item = Decl<'_>> {
+        let index = || {
+            let mut readers = vec![Vec::new(); self.decls().len()];
+            for reader in self.decls() {
+                let local = reader.value().filter(|_| reader.kind() == Kind::Local).map(Item::Attr);
+                for item in reader.items().chain(local) {
+                    item.each_reference(&mut |reference| {
+                        let own = self.resolve(reference).map(|(read, _)| &mut readers[read.id as usize]);
+                        own.filter(|own| own.last() != Some(&reader.id))
+                            .into_iter()
+                            .for_each(|own| own.push(reader.id));
+                    });
+                }
             }
             readers
         };
-        self.derived.readers.get_or_init(count)[decl as usize]
+        self.derived.readers.get_or_init(index)[decl as usize].iter().map(|&id| self.decl(id))
     }
 
     pub fn find(&self, address: &Address) -> Option<Decl<'_>> {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::built_in::releases_for;
 use super::facts::Toggle;
-use super::hazards::{Behaviour, DataSource};
+use super::hazards::{Behaviour, DataSource, FloatingLookup};
 use super::resource::ResourceType;
 use super::rows::Rows;
 use super::schema::Object;
@@ -96,6 +96,10 @@ impl Catalog {
     /// Nothing for a data source that may return something else on any run.
     pub(crate) fn data_source_behaviour(&self, name: &str) -> Option<Behaviour> {
         self.rows.parse::<DataSource>("type", name).pop().map(|row| row.behaviour)
+    }
+
+    pub(crate) fn floating_lookups(&self, data_source: &str) -> Vec<FloatingLookup> {
+        self.rows.parse("type", data_source)
     }
 
     /// The types that take a switch. Empty for a word that is no switch.

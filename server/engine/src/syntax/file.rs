@@ -26,6 +26,14 @@ pub fn without_mark(text: &str) -> &str {
     text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
 }
 
+/// They give a new value on every run.
+pub(crate) const VOLATILE_FUNCTIONS: [&str; 4] = ["timestamp", "uuid", "bcrypt", "plantimestamp"];
+
+/// Whether one of their names occurs anywhere in some code.
+pub(crate) fn names_volatile_function(code: &str) -> bool {
+    VOLATILE_FUNCTIONS.iter().any(|name| code.contains(name))
+}
+
 /// A scanned file. Clones share their content.
 #[derive(Clone, Debug)]
 pub struct SourceFile {
@@ -45,6 +53,7 @@ struct Content {
     /// The text is not what the file holds, byte for byte.
     lossy: bool,
     digests: OnceLock<Digests>,
+    names_volatile_function: OnceLock<bool>,
 }
 
 /// Layout, comments and most values move neither.
@@ -108,6 +117,10 @@ impl SourceFile {
 
     pub(crate) fn is_json(&self) -> bool {
         self.content.json
+    }
+
+    pub(crate) fn names_volatile_function(&self) -> bool {
+        *self.content.names_volatile_function.get_or_init(|| names_volatile_function(self.text()))
     }
 
     pub(crate) fn is_linked(&self) -> bool {
@@ -211,7 +224,17 @@ impl SourceFile {
 impl Content {
     fn with_chunks(path: Arc<Path>, text: String, chunks: Vec<Placed>, lossy: bool) -> Self {
         let repeats = repeats(chunks.iter().filter_map(|it| Some((it.start as u32, it.chunk.item.as_ref()?))));
-        Self { json: is_json(&path), has_mark: false, path, text, chunks, repeats, lossy, digests: OnceLock::new() }
+        Self {
+            json: is_json(&path),
+            has_mark: false,
+            path,
+            text,
+            chunks,
+            repeats,
+            lossy,
+            digests: OnceLock::new(),
+            names_volatile_function: OnceLock::new(),
+        }
     }
 
     fn scan(path: Arc<Path>, mut text: String, previous: &Previous<'_>) -> Self {

@@ -27,6 +27,7 @@ mod view;
 pub(crate) use cursor::is_identifier;
 pub(crate) use fault::Problem;
 pub use file::{MAX_FILE_BYTES, SourceFile, is_config_file, without_mark};
+pub(crate) use file::{VOLATILE_FUNCTIONS, names_volatile_function};
 pub(crate) use lower::{parse_expression, parse_json, parse_template};
 pub use span::{Location, Span};
 pub(crate) use spelling::spelling;

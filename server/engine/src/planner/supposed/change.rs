@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::forcing::{lies_in, written_arguments};
+use super::forcing::written_arguments;
 use super::inputs::Weight;
 use super::suppositions::{Event, Supposition};
 use super::trace::Tracer;
@@ -12,6 +12,7 @@ use crate::eval::{Difference, Pending, Value};
 use crate::graph::{Flag, Node, Use};
 use crate::model::Repetition;
 use crate::planner::{Action, Plan, Step};
+use crate::providers::hazards::lies_in;
 use crate::providers::{ResourceType, Type};
 use crate::syntax::Location;
 use crate::values::Given;
@@ -56,14 +57,31 @@ pub(crate) enum Basis<'c, 'a> {
 pub(crate) struct PlannedChange<'c, 'a> {
     pub tracer: &'c Tracer,
     pub basis: Basis<'c, 'a>,
-    /// Its block. For a real plan's resource in a module that is not on disk, the call of that module.
+    /// Its block, which is in the old version if it was deleted. For a real plan's resource in a module that is not on
+    /// disk, the call of that module.
     pub node: Node<'a>,
     pub facts: Option<&'a ResourceType>,
 }
 
-impl<'a> PlannedChange<'_, 'a> {
+impl<'c, 'a> PlannedChange<'c, 'a> {
+    pub fn supposed(tracer: &'c Tracer, node: Node<'a>, supposed: &'c Supposition<'a>) -> Self {
+        Self { tracer, basis: Basis::Supposed(supposed), node, facts: node.facts().resource }
+    }
+
+    /// Each replacement in a plan whose block is on disk.
+    pub fn replacements(tracer: &'c Tracer, plan: &'c Plan<'a>) -> impl Iterator<Item = Self> {
+        let steps = plan.steps.iter().filter(|step| step.action == Action::Replace);
+        steps.filter_map(move |step| {
+            Some(Self { tracer, basis: Basis::Planned(plan, step), node: step.node?, facts: plan.facts(step) })
+        })
+    }
     pub fn is_supposed(&self) -> bool {
         matches!(self.basis, Basis::Supposed(_))
+    }
+
+    /// Whether its block is gone from the new version.
+    pub fn is_deleted(&self) -> bool {
+        matches!(self.basis, Basis::Planned(plan, step) if step.node.is_none() && !plan.is_real)
     }
 
     pub fn address(&self) -> String {
@@ -86,7 +104,7 @@ impl<'a> PlannedChange<'_, 'a> {
             Basis::Planned(_, step) => (step.action, step.is_certain),
         };
         // `prevent_destroy` stops the plan, so no apply follows.
-        let is_refused = action.is_destructive() && self.node.decl.lifecycle().prevents_destroy();
+        let is_refused = action.is_destructive() && !self.is_deleted() && self.node.decl.lifecycle().prevents_destroy();
         Answer::yes_or_no(own == action && !is_refused).min(Answer::yes_or_maybe(is_certain))
     }
 
@@ -114,6 +132,32 @@ impl<'a> PlannedChange<'_, 'a> {
     /// The values that the prior state has at a path, as far as they are known.
     pub fn prior_values(&self, path: &str) -> Vec<Value> {
         if let Basis::Planned(_, step) = self.basis { step.values_at(path).0 } else { Vec::new() }
+    }
+
+    /// The values that the state has at a path when the change comes. One that an input decides is unknown.
+    pub fn stored_values(&self, path: &str) -> Vec<Value> {
+        if !self.is_supposed() {
+            return self.prior_values(path);
+        }
+        let written = written_arguments(self.node.decl, path).into_iter();
+        let values = written.map(|at| self.tracer.values.of(self.node.instance, at.attr.expr(), Given::Nothing));
+        values.filter(|value| !value.is_null() && value.as_str() != Some("")).collect()
+    }
+
+    /// Whether the value is known only after the apply.
+    pub fn is_pending(&self, path: &str) -> bool {
+        match self.basis {
+            Basis::Supposed(supposed) => matches!(supposed.event, Event::Unknown(_)) && supposed.path == path,
+            Basis::Planned(..) => self.values(path).iter().any(|value| value.pending() == Pending::Yes),
+        }
+    }
+
+    /// Whether the new value is one that another instance of the block had.
+    pub fn shifts(&self, path: &str) -> bool {
+        let Basis::Planned(plan, step) = self.basis else { return true };
+        let (old, new) = step.values_at(path);
+        let had_it = |other: &Step<'a>| other.values_at(path).0 == new;
+        old != new && !new.is_empty() && plan.steps_beside(step, self.node).any(had_it)
     }
 
     /// Whether the argument is left out, and the provider fills it in while applying.
@@ -147,11 +191,11 @@ impl<'a> PlannedChange<'_, 'a> {
         }
     }
 
-    /// Whether the plan undoes a change that was made outside Terraform. Only a real plan knows of those.
-    pub fn reverts(&self, path: &str) -> bool {
+    /// Whether the value may change although nobody has edited it. Among plans, only a real one knows of that.
+    pub fn drifts(&self, path: &str) -> Answer {
         match self.basis {
-            Basis::Supposed(supposed) => matches!(supposed.event, Event::Any),
-            Basis::Planned(plan, _) => plan.is_real && self.changes(path) == Answer::Yes,
+            Basis::Supposed(supposed) => Answer::yes_or_no(matches!(supposed.event, Event::Any)),
+            Basis::Planned(plan, _) => self.changes(path).min(Answer::yes_or_no(plan.is_real)),
         }
     }
 
@@ -161,15 +205,14 @@ impl<'a> PlannedChange<'_, 'a> {
         match self.basis {
             Basis::Supposed(supposed) => match &supposed.event {
                 Event::Input(input) => inputs().lets_through(input).into(),
-                Event::Edit => {
-                    Answer::yes_or_no(!lies_in(&supposed.path, path) && !self.tracer.may_follow_edits(self.node, path))
-                }
+                Event::Edit => Answer::yes_or_no(
+                    !lies_in(&supposed.path, path) && !self.tracer.may_follow_edit(self.node, path, &supposed.path),
+                ),
                 Event::Unknown(_) | Event::Any => Answer::Yes,
             },
             Basis::Planned(_, step) if !step.changes(path) || self.is_filled_in(path) => Answer::Yes,
             Basis::Planned(..) => {
-                let is_unknown = self.values(path).iter().any(|value| value.pending() == Pending::Yes);
-                Answer::yes_or_no(is_unknown && inputs().unsettled.is_some()).min(Answer::Maybe)
+                Answer::yes_or_no(self.is_pending(path) && !inputs().unsettled.is_empty()).min(Answer::Maybe)
             }
         }
     }
@@ -183,7 +226,8 @@ impl<'a> PlannedChange<'_, 'a> {
         let shares_an_entry = match self.basis {
             Basis::Supposed(supposed) => {
                 let member = self.facts.and_then(|facts| facts.schema()?.find(path));
-                let is_long = |attr| self.tracer.resolved(self.node, attr).elements().is_none_or(|list| list.len() > 1);
+                let list = |attr| self.tracer.origin(self.node, attr).1.expr().unwrapped().elements();
+                let is_long = |attr| list(attr).is_none_or(|list| list.len() > 1);
                 supposed.path == path
                     && member.is_some_and(|member| matches!(member.ty, Type::List(_) | Type::Set(_)))
                     && written_arguments(self.node.decl, path).iter().any(|written| is_long(written.attr))
@@ -197,26 +241,36 @@ impl<'a> PlannedChange<'_, 'a> {
         self.is_set(path).min(self.keeps(path).max(Answer::yes_or_no(shares_an_entry)))
     }
 
+    /// Whether another resource is there before and after the change, and is not replaced by it.
+    pub fn leaves(&self, other: Node<'a>) -> Answer {
+        let stays = match self.basis {
+            Basis::Planned(plan, step) => {
+                let is_there = self.tracer.values.exists(other, Given::Defaults) != Some(false);
+                let is_kept = plan.steps_beside(step, other).all(|step| step.action == Action::Update);
+                Answer::yes_or_no(is_there && is_kept)
+            }
+            Basis::Supposed(supposed) => match (self.tracer.replacing(other), &supposed.event) {
+                (replacing, _) if replacing.follows(self.node) || replacing.is_open_ended() => Answer::No,
+                (replacing, Event::Input(input)) => replacing.lets_through(input).into(),
+                _ => Answer::Yes,
+            },
+        };
+        stays.min(Answer::yes_or_maybe(self.tracer.is_in_use(other)))
+    }
+
     /// Whether a resource that uses the old object is still there, and is not replaced, when that object goes.
     pub fn is_outlived_by(&self, user: Node<'a>, used: &Use) -> Answer {
-        let (plan, step) = match self.basis {
-            Basis::Planned(plan, step) => (plan, step),
-            Basis::Supposed(supposed) => {
-                let replacing = self.tracer.replacing(user);
-                let stays = match &supposed.event {
-                    _ if replacing.follows(self.node) => Answer::No,
-                    Event::Input(input) => replacing.lets_through(input).into(),
-                    _ => Answer::Yes,
-                };
-                return stays.min(Answer::yes_or_maybe(self.tracer.is_in_use(user)));
-            }
-        };
+        let Basis::Planned(plan, step) = self.basis else { return self.leaves(user) };
         let is_old_user = |was: Node<'_>| was.users().any(|(old, _)| old.decl.address() == user.decl.address());
         if !step.was.is_none_or(is_old_user) {
             return Answer::No;
         }
         let is_single = |node: Node<'_>| matches!(node.decl.repetition(), Repetition::Single);
         let is_only_user = is_single(self.node) && is_single(user) && self.node.instance.id == user.instance.id;
+        // The users of a deleted block are those of the old version.
+        let calls = Vec::from_iter(user.instance.callers());
+        let module = calls.iter().rev().try_fold(plan.root, |module, call| module.find(call.decl.address())?.callee());
+        let Some(user) = module.and_then(|module| module.find(user.decl.address())) else { return Answer::No };
         let mut beside = plan.steps_beside(step, user).peekable();
         // A name that stays the same leaves the user without a change of its own.
         if is_only_user && beside.peek().is_none() {

@@ -4,6 +4,7 @@ use smol_str::SmolStr;
 
 use crate::graph::{Node, Vertex};
 use crate::model::{Address, Kind};
+use crate::providers::hazards::Likelihood;
 
 /// An expression with more inputs than this is not judged.
 const MAX_INPUTS: usize = 96;
@@ -14,7 +15,8 @@ pub(super) type Key = Option<SmolStr>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Source {
-    /// A variable, a data source, a module that is not on disk or a resource's identity, in one call of its module.
+    /// A variable, a data source, a module that is not on disk, a local that holds a literal, or a resource's identity,
+    /// in one call of its module.
     Named(u32, Address),
     /// By the expression for its path.
     File(SmolStr),
@@ -37,6 +39,12 @@ pub(crate) struct Input {
     pub(super) source: Source,
     pub(super) path: Vec<Key>,
     pub weight: Weight,
+    /// How likely the change is, going by the arguments that it has passed through.
+    pub likelihood: Likelihood,
+    /// It arrives through another resource, which it changes first.
+    pub is_second_hand: bool,
+    /// The data source, if it is the result of one.
+    pub lookup: Option<Vertex>,
     /// The variable or call by which a source in another module enters this one. A message names that instead.
     entrance: Option<Address>,
 }
@@ -45,9 +53,9 @@ pub(crate) struct Input {
 pub(crate) struct Inputs {
     pub(super) all: Vec<Input>,
     /// The resources whose attributes are part of the value, each with whether that is sure.
-    pub(super) reads: Vec<(Vertex, bool)>,
-    /// A data source or resource that can make the value unknown in a plan although it stays the same.
-    pub unsettled: Option<(Vertex, Weight)>,
+    pub reads: Vec<(Vertex, bool)>,
+    /// The data sources and resources that can make the value unknown in a plan although it stays the same.
+    pub unsettled: Vec<(Vertex, Weight)>,
     /// Some way through the expression ends in `null`.
     pub nullable: bool,
     /// The search was cut short, so any input may be missing.
@@ -59,6 +67,22 @@ impl Input {
     fn overlaps(&self, other: &Self) -> bool {
         let alike = |(a, b): (&Key, &Key)| a.is_none() || b.is_none() || a == b;
         self.source == other.source && self.path.iter().zip(&other.path).all(alike)
+    }
+
+    /// Takes in another way by which the same input arrives.
+    fn merge(&mut self, other: &Self) {
+        if self.weight == Weight::Latent {
+            (self.likelihood, self.is_second_hand) = (other.likelihood, other.is_second_hand);
+        } else if other.weight > Weight::Latent {
+            self.likelihood = self.likelihood.max(other.likelihood);
+            self.is_second_hand &= other.is_second_hand;
+        }
+        self.weight = self.weight.max(other.weight);
+    }
+
+    #[cfg(test)]
+    pub fn is_variable(&self, instance: crate::graph::Instance<'_>, name: &str) -> bool {
+        self.source == Source::Named(instance.id, Address::untyped(Kind::Variable, name))
     }
 
     /// The function, if it is one that gives a new value on each run.
@@ -79,7 +103,9 @@ impl std::fmt::Display for Input {
 
 impl Inputs {
     pub(super) fn one(source: Source, path: &[Key], weight: Weight) -> Self {
-        Self { all: vec![Input { source, path: path.to_vec(), weight, entrance: None }], ..Self::default() }
+        let (path, likelihood) = (path.to_vec(), Likelihood::Input);
+        let input = Input { source, path, weight, likelihood, is_second_hand: false, lookup: None, entrance: None };
+        Self { all: vec![input], ..Self::default() }
     }
 
     pub(super) fn cut_short() -> Self {
@@ -90,7 +116,7 @@ impl Inputs {
         let known = self.all.len();
         for input in &other.all {
             match self.all[..known].iter().position(|own| own.source == input.source && own.path == input.path) {
-                Some(at) => self.all[at].weight = self.all[at].weight.max(input.weight),
+                Some(at) => self.all[at].merge(input),
                 None if self.all.len() < MAX_INPUTS => self.all.push(input.clone()),
                 None => self.partial = true,
             }
@@ -100,7 +126,11 @@ impl Inputs {
                 self.reads.push(*read);
             }
         }
-        self.unsettled = other.unsettled.into_iter().chain(self.unsettled).max_by_key(|&(_, weight)| weight);
+        for source in &other.unsettled {
+            if self.unsettled.len() < MAX_INPUTS && !self.unsettled.contains(source) {
+                self.unsettled.push(*source);
+            }
+        }
         self.nullable |= other.nullable;
         self.partial |= other.partial;
     }
@@ -113,9 +143,26 @@ impl Inputs {
     pub(super) fn at_most(mut self, weight: Weight) -> Self {
         self.all.iter_mut().for_each(|input| input.weight = input.weight.min(weight));
         self.reads.iter_mut().for_each(|(_, sure)| *sure &= weight == Weight::Sure);
-        self.unsettled =
-            self.unsettled.map(|(source, own)| (source, own.min(weight))).filter(|_| weight > Weight::Latent);
+        self.unsettled.iter_mut().for_each(|(_, own)| *own = weight.min(*own));
+        self.unsettled.retain(|_| weight > Weight::Latent);
         self
+    }
+
+    pub(super) fn map(mut self, change: impl FnMut(&mut Input)) -> Self {
+        self.all.iter_mut().for_each(change);
+        self
+    }
+
+    /// As the inputs of an argument that is this likely to change. What is routine already stays so.
+    pub(super) fn through(self, argument: Likelihood) -> Self {
+        self.map(|input| {
+            let is_routine = argument.max(input.likelihood) == Likelihood::Routine;
+            input.likelihood = if is_routine { Likelihood::Routine } else { argument.min(input.likelihood) };
+        })
+    }
+
+    pub(super) fn second_hand(self) -> Self {
+        self.map(|input| input.is_second_hand = true)
     }
 
     /// As seen from the module in which this variable or call takes them in.
@@ -134,11 +181,13 @@ impl Inputs {
 
     /// Keeps the identities of only the nearest resources, or each link of a chain would carry all before it.
     pub(super) fn near(mut self) -> Self {
-        let is_identity =
-            |input: &Input| matches!(&input.source, Source::Named(_, address) if address.kind == Kind::Resource);
         let mut identities = 0..;
-        self.all.retain(|input| {
-            input.weight > Weight::Latent || !is_identity(input) || identities.next() < Some(MAX_IDENTITIES)
+        self.all.retain(|input| match &input.source {
+            Source::Named(_, address) if input.weight == Weight::Latent && address.kind == Kind::Resource => {
+                identities.next() < Some(MAX_IDENTITIES)
+            }
+            Source::Named(_, address) => address.kind != Kind::Local,
+            _ => true,
         });
         self
     }
@@ -156,6 +205,24 @@ impl Inputs {
     /// Only an edit of the text changes the value.
     pub fn is_literal(&self) -> bool {
         !self.partial && self.all.iter().all(|input| input.weight == Weight::Latent)
+    }
+
+    /// Whether an attribute of a resource, or an output of a module that is not on disk, is part of the value.
+    pub fn is_computed(&self) -> bool {
+        let is_call = |input: &Input| matches!(&input.source, Source::Named(_, address) if address.kind == Kind::Call);
+        !self.reads.is_empty() || self.all.iter().any(is_call)
+    }
+
+    /// Nothing but an edit of the text or of a file changes the value, and it is never null.
+    pub fn is_only_files(&self) -> bool {
+        let is_steady = |input: &Input| input.weight == Weight::Latent || matches!(input.source, Source::File(_));
+        !self.partial && !self.nullable && self.all.iter().all(is_steady)
+    }
+
+    /// The function that most surely makes the value new on every run, unless another resource gets it first.
+    pub fn volatile(&self) -> Option<&Input> {
+        let own = self.all.iter().filter(|input| input.volatile_function().is_some() && !input.is_second_hand);
+        own.filter(|input| input.weight > Weight::Latent).max_by_key(|input| input.weight)
     }
 
     /// The value may change with anything, or on every run.

@@ -6,13 +6,16 @@
 mod change;
 mod forcing;
 mod inputs;
+mod readers;
 mod suppositions;
 mod trace;
 mod trace_names;
 mod users;
+pub(crate) mod waiting;
 
 pub(crate) use change::{Answer, Basis, PlannedChange};
 pub(crate) use forcing::{Cause, Written, written_arguments};
 pub(crate) use inputs::Weight;
-pub(crate) use suppositions::Supposition;
+
+pub(crate) use suppositions::{Event, Supposition};
 pub(crate) use trace::Tracer;

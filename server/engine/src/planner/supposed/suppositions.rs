@@ -2,16 +2,15 @@
 
 use std::cmp::Reverse;
 
-use super::forcing::written_arguments;
+use super::forcing::{Cause, Written, written_arguments};
 use super::inputs::{Input, Weight};
 use super::trace::Tracer;
+use super::waiting::depends_on_around;
 use crate::graph::Node;
 use crate::model::Kind;
 use crate::planner::Action;
+use crate::providers::hazards::Likelihood;
 use crate::syntax::Location;
-
-/// Arguments that say where a resource is, or what it is called. They change far less often than what it does.
-const INCIDENTAL: [&str; 6] = ["location", "name", "name_prefix", "network", "region", "vpc_id"];
 
 /// What is supposed to happen.
 pub(crate) enum Event<'a> {
@@ -33,12 +32,34 @@ pub(crate) struct Supposition<'a> {
     pub location: Location,
     /// False where the event may leave the resource as it is.
     pub is_certain: bool,
+    /// False for an event that is too far-fetched for `check` to speak of.
+    is_likely: bool,
 }
 
 impl<'a> Supposition<'a> {
     /// For a hazard that does not depend on the reason for the action.
     pub fn any(node: Node<'a>, action: Action) -> Vec<Self> {
-        vec![Self { action, event: Event::Any, path: String::new(), location: node.decl.location(), is_certain: true }]
+        let (path, location) = (String::new(), node.decl.location());
+        vec![Self { action, event: Event::Any, path, location, is_certain: true, is_likely: true }]
+    }
+
+    /// An occasional change supports a hint, and only where it surely has its effect.
+    fn new(
+        action: Action,
+        event: Event<'a>,
+        (path, location): (&str, &Location),
+        weight: Weight,
+        likelihood: Likelihood,
+    ) -> Self {
+        let least = if matches!(event, Event::Edit) { Likelihood::Routine } else { Likelihood::Input };
+        let (is_sure, is_routine) = (weight == Weight::Sure, likelihood >= least);
+        let is_occasional = is_sure && likelihood == Likelihood::Occasional && matches!(event, Event::Input(_));
+        let (is_certain, is_likely) = (is_sure && is_routine, is_routine || is_occasional);
+        Self { action, event, path: path.to_owned(), location: location.clone(), is_certain, is_likely }
+    }
+
+    fn replacement(cause: &Cause<'a>, event: Event<'a>, weight: Weight, likelihood: Likelihood) -> Self {
+        Self::new(Action::Replace, event, (cause.path(), &cause.location), weight, likelihood)
     }
 
     /// A label for the argument, such as "a change of `var.port` replaces it through `port`".
@@ -48,7 +69,7 @@ impl<'a> Supposition<'a> {
             Event::Input(input) => format!("a change of `{input}` {does} it through `{path}`"),
             Event::Edit => format!("an edit of `{path}` {does} it"),
             Event::Unknown(source) => {
-                let event = if source.decl.kind() == Kind::Resource { "is replaced" } else { "waits for `depends_on`" };
+                let event = if source.decl.kind() == Kind::Resource { "is replaced" } else { "is read late" };
                 format!("when `{}` {event}, `{path}` is unknown, which replaces it", source.name_from(node.instance))
             }
             Event::Any => return None,
@@ -57,40 +78,76 @@ impl<'a> Supposition<'a> {
     }
 }
 
+/// A replacement for each block that surely leaves the argument of `cause` unknown.
+fn unknowns<'a>(
+    node: Node<'a>,
+    cause: &Cause<'a>,
+    counts: impl Fn(Node<'a>) -> bool,
+) -> impl Iterator<Item = Supposition<'a>> {
+    let sure = cause.inputs.unsettled.iter().filter(|(_, weight)| *weight == Weight::Sure);
+    let sources = sure.filter_map(move |&(source, _)| node.instance.graph.node(source)).filter(move |&it| counts(it));
+    sources.map(|source| Supposition::replacement(cause, Event::Unknown(source), Weight::Sure, Likelihood::Input))
+}
+
 impl Tracer {
-    /// Each way to replace a resource, the surest first.
+    /// The likely ways to replace a resource, the surest first.
     pub fn replacements<'a>(&self, node: Node<'a>) -> Vec<Supposition<'a>> {
+        let mut found = self.every_replacement(node);
+        found.retain(|found| found.is_likely);
+        found
+    }
+
+    /// Each way to replace a resource, however far-fetched, the surest first.
+    pub fn every_replacement<'a>(&self, node: Node<'a>) -> Vec<Supposition<'a>> {
         let is_link = node.facts().resource.is_some_and(|facts| facts.cbd_unsafe().is_some());
+        let unsettles =
+            |source: Node<'_>| is_link && (source.is_resource() || depends_on_around(source).next().is_some());
         let mut found = Vec::new();
         for cause in self.causes(node) {
             let inputs = cause.inputs.iter().filter(|input| input.weight > Weight::Latent);
-            let changed = inputs.map(|input| (Event::Input(input.clone()), input.weight));
-            let unknown = cause
-                .inputs
-                .unsettled
-                .filter(|_| is_link)
-                .and_then(|(source, weight)| Some((Event::Unknown(node.instance.graph.node(source)?), weight)));
-            let is_edited = cause.inputs.is_literal() && !cause.follows_instance_key() && !node.inherits_flag();
-            for (event, weight) in changed.chain(unknown).chain(is_edited.then_some((Event::Edit, Weight::Possible))) {
-                let (path, location) = (cause.path().to_owned(), cause.location.clone());
-                let is_certain = weight == Weight::Sure && !INCIDENTAL.contains(&cause.path());
-                found.push(Supposition { action: Action::Replace, event, path, location, is_certain });
-            }
+            found.extend(
+                inputs.map(|it| Supposition::replacement(&cause, Event::Input(it.clone()), it.weight, it.likelihood)),
+            );
+            found.extend(unknowns(node, &cause, unsettles));
+            found.extend(
+                cause
+                    .is_literal()
+                    .then(|| Supposition::replacement(&cause, Event::Edit, cause.weight, cause.likelihood)),
+            );
         }
         found.sort_by_key(|found| (Reverse(found.is_certain), matches!(found.event, Event::Edit)));
         found
     }
 
-    /// A way to change each argument that is written at these paths without replacing the resource, the surest first.
+    /// The replacements that follow when a data source is read only during the apply.
+    pub fn late_reads<'a>(&self, node: Node<'a>, wanted: impl Fn(&Written<'a>) -> bool) -> Vec<Supposition<'a>> {
+        self.forcing(node, wanted)
+            .iter()
+            .flat_map(|cause| unknowns(node, cause, |source| !source.is_resource()))
+            .collect()
+    }
+
+    /// The likely changes of the arguments at these paths that do not replace the resource, the surest first.
     pub fn updates<'a>(&self, node: Node<'a>, paths: &[String]) -> Vec<Supposition<'a>> {
         let (replacing, mut found) = (self.replacing(node), Vec::new());
         let written = paths.iter().flat_map(|path| written_arguments(node.decl, path));
         for written in written.filter(|written| !node.decl.lifecycle().ignores(&written.path)) {
-            let input = self.written(node, &written).escaping(&replacing);
-            let is_certain = input.as_ref().is_some_and(|input| input.weight == Weight::Sure);
-            let (event, location) = (input.map_or(Event::Edit, Event::Input), written.attr.location());
-            found.push(Supposition { action: Action::Update, event, path: written.path, location, is_certain });
+            let likelihood = node.facts().resource.map_or(Likelihood::Rare, |facts| facts.likelihood(&written.path));
+            let inputs = self.written(node, &written).through(likelihood);
+            let (weight, likelihood, event) = match inputs.escaping(&replacing) {
+                Some(input) => (input.weight, input.likelihood, Event::Input(input)),
+                None if inputs.is_literal() => (Weight::Sure, likelihood, Event::Edit),
+                None => continue,
+            };
+            found.push(Supposition::new(
+                Action::Update,
+                event,
+                (&written.path, &written.attr.location()),
+                weight,
+                likelihood,
+            ));
         }
+        found.retain(|found| found.is_likely);
         found.sort_by_key(|found| Reverse(found.is_certain));
         found
     }

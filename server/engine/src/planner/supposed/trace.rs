@@ -11,7 +11,7 @@ use super::inputs::{Inputs, Key, Source, Weight};
 use crate::graph::{Graph, Node, Vertex};
 use crate::model::{DeclId, Module};
 use crate::syntax::expr::{Access, Expr, ExprKind, For, Loop, Part};
-use crate::syntax::{Attr, Step};
+use crate::syntax::{Attr, Step, VOLATILE_FUNCTIONS};
 use crate::values::{Given, Values, twins};
 
 const MAX_DEPTH: usize = 192;
@@ -72,7 +72,7 @@ pub(super) fn prefixed(first: Key, path: &[Key]) -> Vec<Key> {
 }
 
 impl Tracer {
-    pub(super) fn of_reads() -> Self {
+    pub fn of_reads() -> Self {
         Self { reads_only: true, ..Self::default() }
     }
 
@@ -219,17 +219,32 @@ impl Tracer {
         found.with(&self.each(inside, &tree.filter, &[]).indirect().at_most(Weight::Latent))
     }
 
-    /// The inputs of the keys of a map, if it is made by a `for` here or in a local.
-    pub(super) fn map_keys<'a>(&self, site: Site<'_, 'a>, map: &'a Expr) -> Inputs {
+    /// The inputs of the keys of a map that is put together here or in a local. Under `merge`, it may be a list of maps.
+    pub(super) fn map_keys<'a>(&self, site: Site<'_, 'a>, map: &'a Expr, is_merged: bool) -> Inputs {
+        let all = |maps: &'a [Expr], is_merged| {
+            maps.iter().fold(Inputs::default(), |found, map| found.with(&self.map_keys(site, map, is_merged)))
+        };
         self.bounded(|| match &map.unwrapped().kind {
             ExprKind::For(tree) => {
                 let binding = Binding { names: Names::Loop(&tree.over), collection: &tree.over.collection, site };
-                self.each(Site { bound: Some(&binding), ..site }, &tree.key, &[])
+                let inside = Site { bound: Some(&binding), ..site };
+                match &tree.key {
+                    None if is_merged => self.map_keys(inside, &tree.value, true),
+                    key => self.each(inside, key, &[]),
+                }
             }
-            ExprKind::Conditional(parts) => self.map_keys(site, &parts[1]).with(&self.map_keys(site, &parts[2])),
-            ExprKind::Call { name, arguments, .. } if name == "toset" => self.each(site, arguments, &[]),
+            ExprKind::Object(entries) => self.each(site, entries.iter().map(|(key, _)| key), &[]),
+            ExprKind::Tuple(maps) if is_merged => all(maps, true),
+            ExprKind::Conditional(parts) => all(&parts[1..], is_merged),
+            ExprKind::Call { name, arguments, .. } => match name.as_str() {
+                "toset" => self.each(site, arguments, &[]),
+                "zipmap" => self.each(site, arguments.first(), &[]),
+                "merge" => all(arguments, true),
+                "flatten" | "concat" | "tomap" => all(arguments, is_merged),
+                _ => Inputs::default(),
+            },
             _ => match self.aliased(site, map) {
-                Some((node, attr)) => self.map_keys(Site { node, attr, bound: None }, attr.expr()),
+                Some((node, attr)) => self.map_keys(Site { node, attr, bound: None }, attr.expr(), is_merged),
                 None => Inputs::default(),
             },
         })
@@ -254,24 +269,38 @@ impl Tracer {
     fn call<'a>(&self, site: Site<'_, 'a>, name: &SmolStr, arguments: &'a [Expr], path: &[Key]) -> Inputs {
         let any_element = || prefixed(None, path.get(1..).unwrap_or_default());
         let whole = || Inputs { nullable: false, ..self.each(site, arguments, &[]) };
+        let first_of = || {
+            let fallbacks = self.each(site, arguments.iter().skip(1), path).at_most(Weight::Possible);
+            self.each(site, arguments.first(), path).with(&fallbacks)
+        };
         match (name.as_str(), arguments) {
-            ("timestamp" | "uuid" | "bcrypt", _) => Inputs::one(Source::EveryRun(name.clone()), &[], Weight::Sure),
-            // Known while planning, so a coarse format of it may well stay the same.
-            ("plantimestamp", _) => Inputs::one(Source::EveryRun(name.clone()), &[], Weight::Possible),
+            _ if VOLATILE_FUNCTIONS.contains(&name.as_str()) => {
+                Inputs::one(Source::EveryRun(name.clone()), &[], Weight::Sure)
+            }
+            ("formatdate", [format, _]) if format.as_str().is_some_and(|it| it.contains("mm") || it.contains('s')) => {
+                whole()
+            }
+            // `plantimestamp` is known while planning, so a part of it may well stay the same.
+            ("formatdate" | "substr" | "split" | "regex" | "timecmp", _) => whole().map(|input| {
+                if input.volatile_function() == Some("plantimestamp") {
+                    input.weight = Weight::Latent;
+                }
+            }),
             (_, [file, ..]) if name.starts_with("file") || name == "templatefile" => {
                 let source = Source::File(site.attr.text_of(file).split_whitespace().collect());
                 Inputs::one(source, path, Weight::Sure).with(&whole())
             }
             ("lookup" | "element", [collection, key, default @ ..]) => {
-                let mut found = self.each(site, default, path);
+                let mut found = self.each(site, default, path).at_most(Weight::Possible);
                 let key = self.key(site, key, &mut found).filter(|_| name == "lookup");
                 self.expr(site, collection, &prefixed(key, path)).with(&found)
             }
             ("one", _) => self.each(site, arguments, &prefixed(None, path)),
-            ("try" | "merge" | "tomap" | "jsondecode" | "yamldecode" | "sensitive" | "nonsensitive", _) => {
+            ("try", _) => first_of(),
+            ("merge" | "tomap" | "jsondecode" | "yamldecode" | "sensitive" | "nonsensitive", _) => {
                 self.each(site, arguments, path)
             }
-            ("coalesce", _) => Inputs { nullable: false, ..self.each(site, arguments, path) },
+            ("coalesce", _) => Inputs { nullable: false, ..first_of() },
             ("concat" | "values" | "tolist" | "toset" | "distinct" | "compact" | "coalescelist", _)
                 if !path.is_empty() =>
             {

@@ -2,21 +2,17 @@
 
 use smol_str::SmolStr;
 
+use super::forcing::Cause;
 use super::inputs::{Inputs, Key, Source, Weight};
 use super::trace::{Names, Site, Tracer, prefixed};
+use super::waiting::{depends_on_around, named_resource};
 use crate::graph::Node;
 use crate::model::{Address, Kind, Repetition};
-use crate::providers::hazards::Behaviour;
+use crate::providers::hazards::{Behaviour, Likelihood, is_identity, is_trigger};
 use crate::syntax::expr::Expr;
-use crate::syntax::{Attr, Item, Step};
+use crate::syntax::{Attr, Step};
 
-/// The attributes that tell one object from another, so that a new object has a new value.
-fn is_identity(attribute: &str) -> bool {
-    let last = attribute.rsplit('_').next().unwrap_or(attribute);
-    matches!(last, "id" | "ids" | "arn" | "name" | "link" | "identifier" | "email" | "member" | "number")
-}
-
-fn named(node: Node<'_>, path: &[Key], weight: Weight) -> Inputs {
+pub(super) fn named(node: Node<'_>, path: &[Key], weight: Weight) -> Inputs {
     Inputs::one(Source::Named(node.instance.id, node.decl.address().clone()), path, weight)
 }
 
@@ -33,7 +29,7 @@ impl Tracer {
     pub(super) fn name<'a>(&self, site: Site<'_, 'a>, root: &SmolStr, path: &[Key]) -> Inputs {
         for binding in std::iter::successors(site.bound, |binding| binding.site.bound) {
             let element = |path: &[Key]| self.expr(binding.site, binding.collection, &prefixed(None, path));
-            let keys = || self.map_keys(binding.site, binding.collection).indirect();
+            let keys = || self.map_keys(binding.site, binding.collection, false).indirect();
             match binding.names {
                 Names::Loop(over) if over.value == *root => return element(path),
                 Names::Loop(over) if over.key.as_ref() == Some(root) => return keys(),
@@ -58,38 +54,40 @@ impl Tracer {
     fn each_value(&self, node: Node<'_>, path: &[Key]) -> Inputs {
         let Repetition::ForEach(attr) = node.decl.repetition() else { return Inputs::default() };
         let mut found = self.attr(node, attr, &prefixed(None, path));
-        let keys = self.map_keys(Site { node, attr, bound: None }, attr.expr());
+        let keys = self.map_keys(Site { node, attr, bound: None }, attr.expr(), false);
         found.all.iter_mut().for_each(|input| input.weight = keys.lets_through(input));
         found
     }
 
-    /// The value of the local or the argument of the variable that `expr` is.
+    /// The value of the local or the module output, or the argument of the variable, that `expr` is.
     pub(super) fn aliased<'a>(&self, site: Site<'_, 'a>, expr: &Expr) -> Option<(Node<'a>, Attr<'a>)> {
         let (root, steps) = expr.unwrapped().path()?;
-        let (address, []) = Address::of_path(root, &steps)? else { return None };
+        let (address, rest) = Address::of_path(root, &steps)?;
         let node = site.node.instance.find(&address)?;
-        match address.kind {
-            Kind::Local => Some((node, node.decl.value()?)),
-            Kind::Variable => Some((node.instance.caller()?, node.argument()?.1)),
+        match (address.kind, rest) {
+            (Kind::Local, []) => Some((node, node.decl.value()?)),
+            (Kind::Variable, []) => Some((node.instance.caller()?, node.argument()?.1)),
+            (Kind::Call, [Step::Attribute(name)]) => {
+                let output = node.callee()?.find(&Address::untyped(Kind::Output, name))?;
+                Some((output, output.decl.value()?))
+            }
             _ => None,
         }
     }
 
-    /// The expression behind an argument that only names a local, or a variable that its caller sets.
-    pub fn resolved<'a>(&self, node: Node<'a>, attr: Attr<'a>) -> &'a Expr {
+    /// Where the value of an argument is written, if the argument only passes it on.
+    pub fn origin<'a>(&self, node: Node<'a>, attr: Attr<'a>) -> (Node<'a>, Attr<'a>) {
         let next = |&(node, attr): &(Node<'a>, Attr<'a>)| self.aliased(Site { node, attr, bound: None }, attr.expr());
-        std::iter::successors(Some((node, attr)), next)
-            .take(16)
-            .last()
-            .map_or(attr, |(_, attr)| attr)
-            .expr()
-            .unwrapped()
+        std::iter::successors(Some((node, attr)), next).take(16).last().unwrap_or((node, attr))
     }
 
     pub(super) fn declared(&self, node: Node<'_>, path: &[Key]) -> Inputs {
         self.remembered(node, path, || match node.decl.kind() {
             Kind::Local | Kind::Output => {
-                node.decl.value().map(|value| self.attr(node, value, path)).unwrap_or_default()
+                let found = node.decl.value().map(|value| self.attr(node, value, path)).unwrap_or_default();
+                // An edit of a literal here changes all that read it together.
+                let is_home = found.all.is_empty() && node.decl.kind() == Kind::Local && !self.reads_only;
+                if is_home { found.with(&named(node, path, Weight::Latent)) } else { found }
             }
             Kind::Variable => self.variable(node, path),
             Kind::Call => self.outputs(node, in_instance(node, path)).entering_by(node),
@@ -127,15 +125,17 @@ impl Tracer {
             return self.attr(node, given, &path[1..]).indirect();
         }
         let arguments = self.all_arguments(node).indirect();
-        let mut found = match node.decl.module.catalog().data_source_behaviour(&node.decl.address().type_name) {
+        let mut unsettled = arguments.unsettled.clone();
+        let waits = depends_on_around(node).next().is_some() || named_resource(node).is_some();
+        unsettled.extend(waits.then_some((node.vertex(), Weight::Sure)));
+        let found = match node.decl.module.catalog().data_source_behaviour(&node.decl.address().type_name) {
             Some(Behaviour::Pure | Behaviour::Stable) => arguments,
-            None => named(node, &[], Weight::Sure).with(&arguments.at_most(Weight::Possible)),
+            None => (named(node, &[], Weight::Sure)
+                .through(Likelihood::Occasional)
+                .map(|input| input.lookup = Some(node.vertex())))
+            .with(&arguments.at_most(Weight::Possible)),
         };
-        let waits = |block: Node<'_>| block.decl.attr("depends_on").is_some_and(|on| on.references().next().is_some());
-        if std::iter::once(node).chain(node.instance.callers()).any(waits) {
-            found.unsettled = Some((node.vertex(), Weight::Sure));
-        }
-        found
+        Inputs { unsettled, ..found }
     }
 
     fn resource(&self, node: Node<'_>, path: &[Key]) -> Inputs {
@@ -155,29 +155,46 @@ impl Tracer {
             None => self.computed(node, name),
         };
         found.reads.push((node.vertex(), true));
-        found
+        let is_passed_on = given.is_none_or(|attr| is_trigger(attr.name()) || passed.is_some());
+        if is_passed_on && facts.is_some_and(|facts| facts.only_holds_values()) { found } else { found.second_hand() }
     }
 
     fn computed(&self, node: Node<'_>, attribute: Option<&str>) -> Inputs {
         let found = self.identity(node);
         let is_random = node.facts().resource.is_some_and(|facts| facts.suffix_generator().is_some());
         let may_stay = !is_random && attribute.is_some_and(|attribute| !is_identity(attribute));
-        let replaced = found.iter().any(|input| input.weight == Weight::Sure);
-        Inputs { unsettled: (may_stay && replaced).then(|| (node.vertex(), Weight::Sure)), ..found }
+        let replacing = found.iter().filter(|input| input.weight == Weight::Sure && may_stay);
+        let weight = |likelihood| if likelihood == Likelihood::Routine { Weight::Sure } else { Weight::Possible };
+        let weight = replacing.map(|input| weight(input.likelihood)).max();
+        Inputs { unsettled: Vec::from_iter(weight.map(|weight| (node.vertex(), weight))), ..found }
     }
 
-    /// The inputs that replace a resource.
+    /// The inputs that replace a resource. A routine edit of one of its literals counts as one.
     pub(super) fn replacing(&self, node: Node<'_>) -> Inputs {
+        let add = |found: Inputs, cause: Cause<'_>| {
+            let found = match cause.is_routine_edit() {
+                true => found.with(&named(node, &[], cause.weight).through(Likelihood::Routine)),
+                false => found,
+            };
+            found.with(&if is_trigger(cause.path()) { cause.inputs } else { cause.inputs.second_hand() })
+        };
         // No attribute has an empty name.
         self.remembered(node, &[Some(SmolStr::default())], || match node.facts().resource {
-            Some(_) => self.causes(node).iter().map(|cause| &cause.inputs).collect(),
-            None => self.all_arguments(node).at_most(Weight::Possible),
+            Some(_) => self.causes(node).into_iter().fold(Inputs::default(), add),
+            None => self.all_arguments(node).at_most(Weight::Possible).through(Likelihood::Occasional),
         })
     }
 
     /// The inputs of all that the provider computes for a resource.
     fn identity(&self, node: Node<'_>) -> Inputs {
-        Inputs { unsettled: None, ..named(node, &[], Weight::Latent).with(&self.replacing(node).indirect()).near() }
+        let most = if node.decl.lifecycle().prevents_destroy() { Weight::Latent } else { Weight::Sure };
+        // A likely replacement stays likely, whichever argument then reads the resource.
+        let replacing = self.replacing(node).indirect().at_most(most).map(|input| {
+            if input.likelihood == Likelihood::Input {
+                input.likelihood = Likelihood::Routine;
+            }
+        });
+        Inputs { unsettled: Vec::new(), ..named(node, &[], Weight::Latent).with(&replacing).near() }
     }
 
     /// The inputs of a `replace_triggered_by` entry. A target with only literals is bumped by hand.
@@ -186,13 +203,11 @@ impl Tracer {
             [] => self.identity(target).with(&self.all_arguments(target)),
             _ => self.resource(target, attribute),
         };
-        let watched = Inputs { unsettled: None, ..watched.indirect() };
+        let watched = Inputs { unsettled: Vec::new(), ..watched.indirect() };
         if watched.is_literal() { watched.with(&named(target, &[], Weight::Sure)) } else { watched }
     }
 
     fn all_arguments(&self, node: Node<'_>) -> Inputs {
-        let counts = |item: &Item<'_>| !node.decl.lifecycle().ignores(item.effective_name());
-        let written = super::forcing::written_in(node.decl.arguments().filter(counts));
-        written.iter().fold(Inputs::default(), |found, written| found.with(&self.written(node, written)))
+        self.arguments(node, |_| true).iter().map(|(_, inputs)| inputs).collect()
     }
 }

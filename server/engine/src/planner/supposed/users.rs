@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::forcing::{lies_in, written_arguments};
+use super::forcing::written_arguments;
 use super::trace::Tracer;
 use crate::graph::{Graph, Node, Use, Uses};
 use crate::model::Kind;
+use crate::providers::hazards::lies_in;
 
 fn find(graph: &Graph) -> Uses {
     let (tracer, mut uses, mut by_module) = (Tracer::of_reads(), Uses::default(), FxHashMap::default());
@@ -40,7 +41,7 @@ impl<'a> Node<'a> {
     /// The resources into whose holding or scaling arguments this one flows.
     pub fn users(self) -> impl Iterator<Item = (Self, &'a Use)> {
         let graph = self.instance.graph;
-        let uses = graph.uses.get_or_init(|| find(graph)).get(&self.vertex());
+        let uses = graph.uses.users.get_or_init(|| find(graph)).get(&self.vertex());
         uses.into_iter().flatten().filter_map(|found| Some((graph.node(found.user)?, found)))
     }
 }

@@ -1,7 +1,7 @@
 //! Holds the curated rows to the schemas and to each other.
 
 use crate::providers::built_in::{RELEASES, releases_for};
-use crate::providers::hazards::DataSource;
+use crate::providers::hazards::{DataSource, FloatingLookup};
 use crate::providers::table::{self, Row, Table, type_of};
 use crate::providers::{Catalog, Forces, TypeKind};
 
@@ -45,7 +45,10 @@ fn every_type_and_path_is_in_the_schema() {
         schema.is_some_and(|schema| schema.is_none_or(|schema| path.is_empty() || schema.find(path).is_some()))
     };
     let mut missing = Vec::new();
-    for (table, line) in rows().filter(|(table, _)| table.name() != DataSource::table().name()) {
+    let of_data_sources = [DataSource::table().name(), FloatingLookup::table().name()];
+    // Only azurerm 3 has this name.
+    let rows = rows().filter(|(_, line)| !line.contains("enable_auto_scaling"));
+    for (table, line) in rows.filter(|(table, _)| !of_data_sources.contains(&table.name())) {
         let paths =
             table.columns.iter().filter_map(|column| Some((owner_of(table, column)?, table.cell(line, column)?)));
         for (owner, paths) in paths.chain([("type", "")]) {

@@ -35,7 +35,12 @@ pub(super) fn suppose<'a>(tracer: &Tracer, node: Node<'a>) -> Vec<Supposition<'a
 
 fn surest<'a>(change: PlannedChange<'_, 'a>) -> Option<(Severity, Collision<'a>)> {
     let replaced = Some(change.does(Action::Replace).min(change.creates_first())).filter(|&is| is != Answer::No)?;
-    let graded = |found: Collision<'a>| {
+    let switch = change.facts.and_then(|facts| facts.overwrite());
+    let overwrites = switch.is_some_and(|row| change.values(&row.argument).iter().any(|it| it.to_bool() == Ok(true)));
+    let graded = |mut found: Collision<'a>| {
+        if overwrites {
+            found.clash = Clash::DestroyRemovesNew;
+        }
         let outcome = match found.clash {
             _ if found.is_doubtful => Outcome::Doubtful,
             Clash::Collides => Outcome::ApplyFails,
@@ -49,15 +54,8 @@ fn surest<'a>(change: PlannedChange<'_, 'a>) -> Option<(Severity, Collision<'a>)
     reasons.into_iter().flatten().filter_map(graded).max_by_key(|(severity, _)| *severity)
 }
 
-/// Whether some supposed replacement of a resource meets `test`.
-pub(super) fn in_any_replacement(tracer: &Tracer, node: Node<'_>, test: fn(PlannedChange<'_, '_>) -> bool) -> bool {
-    let facts = node.facts().resource;
-    let meets = |supposed| test(PlannedChange { tracer, basis: Basis::Supposed(supposed), node, facts });
-    tracer.replacements(node).iter().any(meets)
-}
-
-pub(super) fn is_possible(tracer: &Tracer, node: Node<'_>) -> bool {
-    in_any_replacement(tracer, node, |change| surest(change).is_some())
+pub(crate) fn happens(change: PlannedChange<'_, '_>) -> bool {
+    surest(change).is_some()
 }
 
 /// The condition of all three rules.
@@ -92,8 +90,9 @@ fn place(change: PlannedChange<'_, '_>, found: &Collision<'_>) -> Option<Locatio
 
 /// The help for a resource that cannot have two copies at all.
 pub(super) fn without_flag(node: Node<'_>) -> &'static str {
-    match node.inherits_flag() {
-        true => "cut the dependency that hands `create_before_destroy` on to it",
-        false => "remove `create_before_destroy`, and accept a gap in each replacement",
+    match (node.decl.writes_flag(), node.inherits_flag()) {
+        (true, true) => "remove `create_before_destroy` here, and cut the dependency that hands it on as well",
+        (false, _) => "cut the dependency that hands `create_before_destroy` on to it",
+        (true, false) => "remove `create_before_destroy`, and accept a gap in each replacement",
     }
 }

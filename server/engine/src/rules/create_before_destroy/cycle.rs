@@ -88,27 +88,23 @@ fn tell(report: &mut Report<'_>, dependent: &Step<'_>, dependency: &Step<'_>, is
     let ((severity, will), first, second) = (failure(is_certain), &dependent.place, &dependency.place);
     let opening = format!("the plan {will} fail with `Cycle`");
     let Some(replaced) = dependency.node.filter(|_| dependency.action == Action::Replace) else {
-        let message = format!(
-            "{opening}: `{first}` {} with `{FLAG}`, so its old object goes only after the new one is created; that waits \
-             for `{second}` to be destroyed, which in turn waits for the old object; apply `{FLAG}` by itself first",
-            dependent.verb()
-        );
+        let message = format!("{opening}, because `{first}` and the destroyed `{second}` wait for each other");
         let draft = report.graded(severity, own_key(flagged, FLAG), message).about(own_block(flagged).decl.address());
-        draft.all_related(dependency.causes()).all_related(dependent.causes());
+        let why = format!("`{first}` {}, and its old object stays until the new one is there", dependent.verb());
+        (draft.help(format!("apply `{FLAG}` by itself first")).related(dependent.location.clone(), why))
+            .all_related(dependency.causes())
+            .all_related(dependent.causes());
         return;
     };
-    let message = format!(
-        "{opening}: `{second}` {} and has to go before its successor comes, but the old `{first}` depends on it, has \
-         `{FLAG}` and goes only after that successor is there; set `{FLAG}` on `{second}`, or apply the two changes one \
-         at a time",
-        dependency.verb()
-    );
+    let message =
+        format!("{opening}, because `{second}` is replaced destroy-first while the old `{first}` depends on it");
     let block = own_block(replaced);
     let title = format!("Set {FLAG} on {replaced} (its old and new objects will coexist)");
     report
         .graded(severity, block.decl.location(), message)
         .about(block.decl.address())
-        .related(dependent.location.clone(), format!("`{first}` {}", dependent.verb()))
+        .help(format!("set `{FLAG}` on `{second}`, or apply the two changes one at a time"))
+        .related(dependent.location.clone(), format!("`{first}` {}, and with `{FLAG}` it goes last", dependent.verb()))
         .all_related(dependency.causes())
         .fix(|| Patch::default().switch_on(replaced.decl, FLAG).risky(title).filter(|_| block == replaced));
 }

@@ -16,7 +16,7 @@ pub(crate) const RULE: Rule =
     Rule::of_hazard("cbd-destroy-provisioner", include_str!("destroy_provisioner.md"), HAZARD);
 
 const HAZARD: Hazard = Hazard {
-    concerns: |decl, _| decl.blocks().any(|block| block.blocks("provisioner").any(runs_on_destroy)),
+    concerns: |node, _| node.decl.blocks().any(|block| block.blocks("provisioner").any(runs_on_destroy)),
     suppose: |_, node| if node.flag().holds() { Supposition::any(node, Action::Replace) } else { Vec::new() },
     condition,
 };

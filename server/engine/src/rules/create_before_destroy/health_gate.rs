@@ -10,6 +10,7 @@ use crate::finding::{Fix, Severity};
 use crate::graph::{Instance, Vertex};
 use crate::model::keys::{FLAG, TERRAFORM_DATA};
 use crate::model::{Decl, Kind, Repetition};
+use crate::planner::supposed::PlannedChange;
 use crate::providers::hazards::Machine;
 use crate::rules::{Context, Report, Rule};
 use crate::syntax::quote;
@@ -29,7 +30,11 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
             let is_fleet = context.values().size(node, Given::Nothing).len().is_none_or(|count| count > 1);
             is_fleet && !gated.get_or_init(|| behind_checks(node.instance)).contains(&node.vertex())
         });
-        if is_exposed && !context.nodes(decl).any(|node| collision::is_possible(&context.tracer, node)) {
+        let tracer = &context.tracer;
+        let collides = |node| {
+            tracer.replacements(node).iter().any(|it| collision::happens(PlannedChange::supposed(tracer, node, it)))
+        };
+        if is_exposed && !context.nodes(decl).any(collides) {
             let address = decl.address();
             report
                 .at(

@@ -12,23 +12,31 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for decl in context.flagged() {
         let walks: Vec<_> = context.nodes(decl).map(|node| node.heirs(false)).collect();
         let heirs = own_blocks(walks.iter().flat_map(|walk| walk.nodes.iter().copied()));
-        let Some(flag) = decl.lifecycle().attr(FLAG).filter(|_| !heirs.is_empty()) else { continue };
+        let Some(flag) = decl.lifecycle().attr(FLAG).filter(|_| heirs.iter().copied().any(may_need_flag)) else {
+            continue;
+        };
         let name = |heir: &Node<'_>| match heir.instance.module.dir == context.module.dir {
             true => heir.decl.address().to_string(),
             false => heir.name_from(context.instances[0]),
         };
         let message = format!(
-            "{}{} of `{}` {} `{FLAG}` without saying so: {}; write it there, so that it survives when this resource \
-             stops referring to {}",
+            "{}{} of `{}` {} `{FLAG}` without saying so: {}",
             if walks.iter().all(|walk| walk.complete) { "" } else { "at least " },
             dependencies(heirs.len()),
             decl.address(),
             if heirs.len() == 1 { "inherits" } else { "inherit" },
-            listed(heirs.iter().map(name), 6),
-            if heirs.len() == 1 { "it" } else { "them" },
+            listed(heirs.iter().map(name), 3),
         );
         let places = heirs.iter().map(|heir| (heir.decl.location(), format!("`{}` inherits it", name(heir))));
-        let draft = report.at(flag.location(), message).all_related(places);
+        let help = "write it there, so that it survives when this resource stops referring to what inherits it";
+        let draft = report.at(flag.location(), message).help(help).all_related(places);
         propagation.fixes(&heirs).into_iter().fold(draft, |draft, fix| draft.fix(|| Some(fix)));
     }
+}
+
+/// False where the facts say that no likely edit replaces the resource, so that the order makes no difference.
+fn may_need_flag(heir: Node<'_>) -> bool {
+    heir.facts()
+        .resource
+        .is_none_or(|facts| facts.only_holds_values() || !facts.held_by().is_empty() || heir.has_routine_cause())
 }

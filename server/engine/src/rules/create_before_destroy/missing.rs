@@ -1,4 +1,4 @@
-use super::{collision, name_collision, origin};
+use super::{name_collision, origin};
 use crate::edit::Patch;
 use crate::finding::Fix;
 use crate::graph::{Flag, Node, Use};
@@ -26,7 +26,10 @@ const HAZARD: Hazard = Hazard {
 /// The old object is deleted first, while a resource that stays still uses it.
 pub(super) fn condition(change: PlannedChange<'_, '_>, report: &mut Report<'_>) {
     let node = change.node;
-    let deleted = change.does(Action::Replace).min(Answer::yes_or_no(change.creates_first() == Answer::No));
+    // An instance that goes may have had its own user, which goes too.
+    let destroyed = change.does(Action::Destroy).min(Answer::yes_or_maybe(change.is_deleted()));
+    let deleted =
+        change.does(Action::Replace).max(destroyed).min(Answer::yes_or_no(change.creates_first() == Answer::No));
     // A written `false` shows that the order was chosen.
     let is_chosen = node.decl.lifecycle().attr(FLAG).is_some() || change.facts.is_some_and(ResourceType::is_opt_in);
     let outcome = if is_chosen && change.is_supposed() { Outcome::Doubtful } else { Outcome::ApplyFails };
@@ -34,12 +37,21 @@ pub(super) fn condition(change: PlannedChange<'_, '_>, report: &mut Report<'_>) 
         let happens = deleted.min(Answer::yes_or_maybe(held.sure)).min(change.is_outlived_by(holder, held));
         let Some(severity) = change.severity(happens, outcome) else { continue };
         let (address, will, holder) = (change.address(), will(happens), origin::name(holder, node));
-        let message =
-            format!("replacing `{address}` {will} fail or hang, because it is deleted while `{holder}` uses it");
+        let (message, help) = match destroyed {
+            Answer::No => (
+                format!("replacing `{address}` {will} fail or hang, because it is deleted while `{holder}` uses it"),
+                format!("add `{FLAG}`, so that `{holder}` moves to the new copy first"),
+            ),
+            _ => (
+                format!("destroying `{address}` {will} fail or hang, because `{holder}` lets go of it only afterwards"),
+                format!("apply the change to `{holder}` by itself first"),
+            ),
+        };
+        let place = Some(held.location.clone()).filter(|_| !change.is_deleted());
         (change.report(report, severity, None, message))
-            .related(held.location.clone(), format!("`{}` keeps it in use", held.path))
-            .help(format!("add `{FLAG}`, so that `{holder}` moves to the new copy first"))
-            .fix(|| add_flag(change.tracer, change.own()?));
+            .all_related(place.map(|place| (place, format!("`{}` keeps it in use", held.path))))
+            .help(help)
+            .fix(|| add_flag(change.tracer, change.own().filter(|_| destroyed == Answer::No)?));
     }
 }
 
@@ -57,10 +69,11 @@ pub(crate) fn holders(node: Node<'_>) -> impl Iterator<Item = (Node<'_>, &Use)> 
 fn add_flag(tracer: &Tracer, node: Node<'_>) -> Option<Fix> {
     let mut patch = Patch::default();
     patch.switch_on(node.decl, FLAG);
-    let keeps_name = |change: PlannedChange<'_, '_>| {
-        name_collision::collision(change).is_some_and(|found| found.happens != Answer::No)
+    let keeps_name = |supposed| {
+        name_collision::collision(PlannedChange::supposed(tracer, node, supposed))
+            .is_some_and(|it| it.happens != Answer::No)
     };
-    if !collision::in_any_replacement(tracer, node, keeps_name) {
+    if !tracer.every_replacement(node).iter().any(keeps_name) {
         return patch.risky(format!("Add {FLAG} (its dependencies inherit it)"));
     }
     let renaming = unique_name::generate(&mut patch, tracer, node)?;
@@ -113,9 +126,9 @@ mod tests {
     }
 
     #[test]
-    fn a_name_a_network_or_a_conditional_gives_a_hint() {
+    fn another_network_is_silent_and_a_conditional_gives_a_hint() {
         let held = listener("aws_lb_target_group.api.arn", "");
-        assert_eq!(severities(&[&GROUP.replace("port     = var.v", "vpc_id   = var.v"), &*held].concat()), ["hint"]);
+        assert_eq!(severities(&[&GROUP.replace("port     = var.v", "vpc_id   = var.v"), &*held].concat()), [""; 0]);
         assert_eq!(
             severities(&[GROUP, &listener("var.v > 1 ? aws_lb_target_group.api.arn : null", "")].concat()),
             ["hint"]

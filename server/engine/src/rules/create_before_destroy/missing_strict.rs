@@ -13,6 +13,6 @@ pub(crate) const RULE: Rule =
 
 const HAZARD: Hazard = Hazard {
     concerns: |_, facts| facts.is_some_and(ResourceType::is_opt_in),
-    suppose: |tracer, node| tracer.replacements(node),
+    suppose: |tracer, node| tracer.every_replacement(node),
     condition: missing::condition,
 };

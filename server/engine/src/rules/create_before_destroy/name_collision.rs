@@ -2,7 +2,7 @@ use super::collision::{self, Collision};
 use crate::edit::Patch;
 use crate::finding::Fix;
 use crate::graph::Node;
-use crate::planner::supposed::{Answer, PlannedChange, Tracer};
+use crate::planner::supposed::{Answer, PlannedChange, Tracer, written_arguments};
 use crate::providers::hazards::{Confidence, NameScope};
 use crate::rules::Rule;
 use crate::rules::fixes::unique_name;
@@ -20,7 +20,9 @@ const HAZARD: Hazard = Hazard {
 pub(super) fn collision<'a>(change: PlannedChange<'_, 'a>) -> Option<Collision<'a>> {
     let row = change.facts?.unique_name()?;
     let (name, prefix) = (&*row.name_argument, row.prefix_argument.as_deref());
-    if prefix.is_some_and(|prefix| change.is_set(prefix) != Answer::No) {
+    // A module that offers both leaves the choice to its caller.
+    let is_offered = |prefix| change.is_supposed() && !written_arguments(change.node.decl, prefix).is_empty();
+    if prefix.is_some_and(|prefix| is_offered(prefix) || change.is_set(prefix) != Answer::No) {
         return None;
     }
     let places: &[_] = match row.scope {

@@ -13,7 +13,7 @@ use crate::rules::{Report, Rule};
 pub(crate) const RULE: Rule = Rule::of_hazard("update-needs-stop", include_str!("update_needs_stop.md"), HAZARD);
 
 const HAZARD: Hazard = Hazard {
-    concerns: |decl, facts| facts.is_some_and(|facts| facts.needs_stop().is_some()) && decl.is_intact(),
+    concerns: |node, facts| facts.is_some_and(|facts| facts.needs_stop().is_some()) && node.decl.is_intact(),
     suppose,
     condition,
 };
@@ -64,8 +64,8 @@ mod tests {
         for (body, expected) in [
             ("machine_type = var.v", "warning"),
             ("service_account { email = var.v }", "warning"),
-            ("machine_type = \"e2-small\"", "hint"),
-            ("machine_type = var.v\nname = var.v", "hint"),
+            ("machine_type = \"e2-small\"", "warning"),
+            ("machine_type = var.v\nname = var.v", ""),
             ("machine_type = var.v\nallow_stopping_for_update = false", ""),
             ("machine_type = var.v\ndesired_status = \"TERMINATED\"", ""),
             ("machine_type = var.v\nlifecycle { ignore_changes = [machine_type] }", ""),

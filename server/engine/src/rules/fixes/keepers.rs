@@ -6,7 +6,7 @@ use super::unique_name::SUFFIX_LENGTH;
 use crate::edit::text::{copied_value, indent_at, indented, line_start, nested};
 use crate::edit::{Patch, Side, fresh_address};
 use crate::model::keys::FLAG;
-use crate::model::{Address, Decl};
+use crate::model::{Address, Decl, Kind};
 use crate::planner::supposed::{Cause, Written};
 use crate::providers::Type;
 use crate::syntax::expr::ExprKind;
@@ -151,7 +151,8 @@ pub(crate) fn complete<'a>(
     let repeats = |decl: Decl<'a>| decl.repetition().attr().map(|attr| (attr.name(), attr.text()));
     let arguments = missing.iter().map(|cause| cause.argument.as_ref()).collect::<Option<Vec<_>>>()?;
     // Another reader would be renamed too, and might make a cycle with the new keepers.
-    if arguments.is_empty() || repeats(generator) != repeats(decl) || decl.module.readers(generator.id) > 1 {
+    let is_shared = decl.module.readers(generator.id).any(|it| it != decl && it.kind() != Kind::Output);
+    if arguments.is_empty() || repeats(generator) != repeats(decl) || is_shared {
         return None;
     }
     if arguments.iter().flat_map(|written| written.attr.references()).any(|it| generator.is_named_by(it)) {

@@ -1,6 +1,7 @@
 //! Fixes that add resources, or that more than one rule offers.
 
 pub(crate) mod for_each;
+pub(crate) mod ignore;
 mod keepers;
 pub(crate) mod moved;
 pub(crate) mod scope;

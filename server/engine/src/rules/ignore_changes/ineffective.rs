@@ -25,6 +25,7 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
                 let message = format!("only the provider sets `{}`, so there is no change to ignore", spelt(path));
                 report
                     .graded(severity, ignored.location(), message)
+                    .help("remove the entry")
                     .fix(|| remove_entry(ignored.list, ignored.entry, "an older provider may then show it in plans"));
             } else if let Some(at) = route.dotted_key {
                 // These names were maps long before the facts were taken.
@@ -41,10 +42,11 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
 }
 
 fn correct(report: &mut Report<'_>, severity: Severity, ignored: &Ignored<'_>, why: &str, meant: &str) {
-    let message = format!("`{}` ignores nothing, since {why}; write `{meant}`", spelt(&ignored.path));
+    let message = format!("`{}` ignores nothing, since {why}", spelt(&ignored.path));
     let title = format!("Change to {meant} (changes to it then leave the plan)");
     report
         .graded(severity, ignored.location(), message)
+        .help(format!("write `{meant}`"))
         .fix(|| Patch::default().replace_part(ignored.list, ignored.entry, meant).risky(title));
 }
 

@@ -12,6 +12,7 @@ use crate::syntax::{Attr, Step, parse_expression};
 
 pub(crate) const RULE: Rule = Rule::new("ignore-changes-invalid", Severity::Error, include_str!("invalid.md"), check);
 
+const WRITE_ALL: &str = "write `ignore_changes = all`";
 const WILDCARD_REFUSED: Since = Since { terraform: Some(Version::new(0, 15)), ..Since::ALWAYS };
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
@@ -68,7 +69,8 @@ fn not_a_list(report: &mut Report<'_>, list: Attr<'_>) {
         ExprKind::Unparsed if !list.file.is_json() => {}
         _ if is_all(value.unwrapped()) => {
             report
-                .at(place, "`all` is a keyword; write `ignore_changes = all`")
+                .at(place, "`all` is a keyword, and no value")
+                .help(WRITE_ALL)
                 .fix(|| rewrite("all", "Write the keyword all"));
         }
         _ => {
@@ -90,8 +92,8 @@ fn not_a_path(context: &Context<'_>, report: &mut Report<'_>, list: Attr<'_>, en
     let place = list.locate(entry);
     if list.text_of(entry) == "\"*\"" {
         let severity = if context.tool.may_have(WILDCARD_REFUSED) { Severity::Error } else { Severity::Warning };
-        let message = "the `\"*\"` wildcard is no longer accepted; write `ignore_changes = all`";
-        report.graded(severity, place, message).fix(|| ignore_all(list));
+        let message = "the `\"*\"` wildcard is no longer accepted";
+        report.graded(severity, place, message).help(WRITE_ALL).fix(|| ignore_all(list));
         return;
     }
     let unquoted = entry.as_str().map(|text| parse_expression(text));
@@ -100,9 +102,8 @@ fn not_a_path(context: &Context<'_>, report: &mut Report<'_>, list: Attr<'_>, en
         let steps: Vec<_> = accesses.iter().map_while(Access::step).collect();
         (steps.len() == accesses.len(), spelt(&[&[Step::Attribute(root.clone())], &steps[..]].concat()))
     });
-    let message = "an entry of `ignore_changes` must be a plain path, such as `tags[\"Name\"]`: no splat, variable, \
-                   call or template";
-    report.at(place, message).fix(|| {
+    let help = "write it out as in `tags[\"Name\"]`, with no splat, variable, call or template";
+    report.at(place, "an entry of `ignore_changes` must be a plain path").help(help).fix(|| {
         let (whole, path) = written?;
         let title = format!("Change to {path}{}", if whole { "" } else { " (ignores all of it)" });
         Patch::default().replace_part(list, entry, &path).fix(whole, title)
@@ -140,12 +141,18 @@ fn against_schema<'a>(context: &Context<'a>, report: &mut Report<'_>, decl: Decl
     match names[..] {
         _ if prefix > 0 && !names[prefix].is_empty() => {
             let meant = spelt(&path[prefix..]);
-            let message = format!("paths in `ignore_changes` start inside the resource; write `{meant}`");
-            report.graded(severity, place, message).fix(|| change(&meant, true).filter(|_| !meant.starts_with('[')));
+            let message = "paths in `ignore_changes` start inside the resource";
+            report
+                .graded(severity, place, message)
+                .help(format!("write `{meant}`"))
+                .fix(|| change(&meant, true).filter(|_| !meant.starts_with('[')));
         }
         ["all"] if is_first => {
-            let message = "`all` is a keyword, not an entry; write `ignore_changes = all`";
-            report.graded(severity, place, message).fix(|| ignore_all(ignored.list).filter(|_| schema.is_some()));
+            let message = "`all` is a keyword, not an entry";
+            report
+                .graded(severity, place, message)
+                .help(WRITE_ALL)
+                .fix(|| ignore_all(ignored.list).filter(|_| schema.is_some()));
         }
         ["var" | "local" | "module", _, ..] if is_first => {
             let message =

@@ -1,24 +1,25 @@
 mod bounds;
 
-use crate::edit::Patch;
-use crate::finding::Fix;
 use crate::graph::{Node, Use};
-use crate::model::Decl;
+
 use crate::planner::Action;
 use crate::planner::supposed::{Answer, PlannedChange, Supposition, Written, written_arguments};
-use crate::providers::Type;
-use crate::providers::hazards::{Scaler, SelfScaling};
+
+use crate::providers::hazards::{Scaler, SelfScaling, When};
 use crate::rules::create_before_destroy::origin;
+use crate::rules::fixes::ignore;
 use crate::rules::shared::hazard::{Hazard, Outcome};
+use crate::rules::shared::when::passes;
 use crate::rules::{Report, Rule};
-use crate::syntax::{Attr, Block, Item, Location, Span};
+use crate::syntax::{Attr, Item, Location, Span};
 use crate::values::{Given, Values, same_repetition};
 
 pub(crate) const RULE: Rule = Rule::of_hazard("ignore-changes-missing", include_str!("missing.md"), HAZARD);
 
 const HAZARD: Hazard = Hazard {
-    concerns: |decl, facts| {
-        facts.is_some_and(|facts| !facts.scaled_by().is_empty() || !facts.self_scaling().is_empty()) && decl.is_intact()
+    concerns: |node, facts| {
+        facts.is_some_and(|facts| !facts.scaled_by().is_empty() || !facts.self_scaling().is_empty())
+            && node.decl.is_intact()
     },
     suppose: |_, node| Supposition::any(node, Action::Update),
     condition,
@@ -28,7 +29,8 @@ const HAZARD: Hazard = Hazard {
 struct Rival<'a> {
     attribute: &'a str,
     resets_if_omitted: bool,
-    name: String,
+    /// Nothing for a person who fills in a placeholder.
+    name: Option<String>,
     location: Location,
     is_sure: bool,
     /// The nested block in which it applies, if not in the whole resource.
@@ -37,7 +39,8 @@ struct Rival<'a> {
 
 fn condition(change: PlannedChange<'_, '_>, report: &mut Report<'_>) {
     let (node, values, Some(facts)) = (change.node, &change.tracer.values, change.facts) else { return };
-    let is_reset = |attribute: &str| !node.decl.lifecycle().ignores(attribute) && change.reverts(attribute);
+    let is_reset =
+        |attribute: &str| !node.decl.lifecycle().ignores(attribute) && change.drifts(attribute) == Answer::Yes;
     let outside = facts.scaled_by().iter().filter(|row| is_reset(&row.attribute));
     let inside = facts.self_scaling().iter().filter(|row| is_reset(&row.attribute));
     let rivals =
@@ -69,7 +72,7 @@ fn scalers<'a>(values: &Values, node: Node<'a>, row: &'a Scaler) -> Vec<Rival<'a
         Some(Rival {
             attribute: &row.attribute,
             resets_if_omitted: row.resets_if_omitted,
-            name: format!("`{}`", origin::name(scaler, node)),
+            name: Some(format!("`{}`", origin::name(scaler, node))),
             location: used.location.clone(),
             is_sure: is_sure && (both_exist || (go_together && scaler.instance.id == node.instance.id)),
             within: None,
@@ -79,6 +82,14 @@ fn scalers<'a>(values: &Values, node: Node<'a>, row: &'a Scaler) -> Vec<Rival<'a
 }
 
 fn switches<'a>(values: &Values, node: Node<'a>, row: &'a SelfScaling) -> Vec<Rival<'a>> {
+    if row.when == When::FullVersion && !has_full_version(values, node, &row.attribute) {
+        return Vec::new();
+    }
+    let name = match row.when {
+        When::Placeholder => None,
+        When::HasKey => Some("the autoscaler that its tags call in".to_owned()),
+        _ => Some(format!("with `{}`, the service", row.switch)),
+    };
     let parents = row.switch.rsplit_once('.').map(|(parent, _)| node.decl.written_at(parent)).unwrap_or_default();
     let rival = |switch: Item<'a>| {
         let value = |attr: Attr<'_>| values.of(node.instance, attr.expr(), Given::Defaults);
@@ -89,25 +100,38 @@ fn switches<'a>(values: &Values, node: Node<'a>, row: &'a SelfScaling) -> Vec<Ri
                 Some(true)
             }
             Item::Attr(attr) if attr.name() != switch_name(row) => None,
-            Item::Attr(attr) => {
-                Some(value(attr)).filter(|value| !value.is_unknown()).map(|value| value.to_bool() == Ok(true))
-            }
+            Item::Attr(attr) => passes(row.when, &value(attr), row.value.as_deref()),
             Item::Block(block) if block.name() == "dynamic" => {
                 block.attr("for_each").and_then(|attr| value(attr).entries().ok()).map(|entries| !entries.is_empty())
             }
             Item::Block(_) => Some(true),
         };
         let parent = parents.iter().map(|parent| parent.span()).find(|span| span.touches(switch.span().start));
+        // A value that is not known is no sign of a placeholder, a tag or a controller.
+        let is_on = is_on.or((!matches!(row.when, When::On | When::FullVersion)).then_some(false));
         (is_on != Some(false)).then(|| Rival {
             attribute: &row.attribute,
             resets_if_omitted: row.resets_if_omitted,
-            name: format!("with `{}`, the service", row.switch),
+            name: name.clone(),
             location: switch.key(),
             is_sure: is_on.is_some(),
             within: parent.filter(|_| row.switch.split('.').next() == row.attribute.split('.').next()),
         })
     };
-    node.decl.written_at(&row.switch).into_iter().filter_map(rival).collect()
+    let written = node.decl.written_at(&row.switch);
+    if written.is_empty() && node.facts().resource.and_then(|facts| facts.default_value(&row.switch)) == Some("true") {
+        let (attribute, resets_if_omitted, location) = (&*row.attribute, row.resets_if_omitted, node.decl.location());
+        return vec![Rival { attribute, resets_if_omitted, name, location, is_sure: false, within: None }];
+    }
+    written.into_iter().filter_map(rival).collect()
+}
+
+/// A shorter version is a prefix that every upgrade still matches. Since 10, PostgreSQL's have two parts.
+fn has_full_version(values: &Values, node: Node<'_>, attribute: &str) -> bool {
+    let text = |name| values.of(node.instance, node.decl.attr(name)?.expr(), Given::Defaults).to_text().ok();
+    let Some(version) = text(attribute) else { return false };
+    let has_two_parts = text("engine").is_some_and(|engine| engine.contains("postgres")) && !version.starts_with("9.");
+    version.split('.').count() >= if has_two_parts { 2 } else { 3 }
 }
 
 fn switch_name(row: &SelfScaling) -> &str {
@@ -122,6 +146,11 @@ fn tell<'a>(change: PlannedChange<'_, 'a>, report: &mut Report<'_>, rival: &Riva
     };
     let written = written_arguments(decl, attribute).into_iter().find(is_set);
     let may_be_absent = |written: &Written<'a>| !written.is_whole() || change.tracer.written(node, written).nullable;
+    // A value that is null under some condition is the usual way to step back while scaling is on.
+    if change.is_supposed() && !rival.is_sure && !rival.resets_if_omitted && written.as_ref().is_some_and(may_be_absent)
+    {
+        return;
+    }
     let (place, reset, is_sure) = match &written {
         Some(written) => {
             (written.attr.location(), "the configured value", rival.resets_if_omitted || !may_be_absent(written))
@@ -134,34 +163,20 @@ fn tell<'a>(change: PlannedChange<'_, 'a>, report: &mut Report<'_>, rival: &Riva
     let happens = change.does(Action::Update).min(Answer::yes_or_maybe(is_sure));
     let Some(severity) = change.severity(happens, Outcome::SilentDamage) else { return };
     let (span, address) = (place.span, change.address());
-    let message = format!("{} changes `{attribute}` of `{address}`, and each apply resets it to {reset}", rival.name);
+    let (message, label) = match &rival.name {
+        Some(name) => (
+            format!("{name} changes `{attribute}` of `{address}`, and each apply resets it to {reset}"),
+            Some((rival.location.clone(), "this makes it change outside Terraform".to_owned())),
+        ),
+        None => (format!("an apply can put the placeholder in `{address}` back over the real `{attribute}`"), None),
+    };
     (change.report(report, severity, Some(place), message))
-        .related(rival.location.clone(), "this makes it change outside Terraform")
-        .help(format!("add `{attribute}` to `ignore_changes`"))
-        .fix(|| ignore(change.own()?.decl, attribute, span));
-}
-
-/// Ignores the attribute in the nested blocks that surround `at`. A set can be ignored only as a whole.
-fn ignore(decl: Decl<'_>, attribute: &str, at: Span) -> Option<Fix> {
-    let (mut path, mut items, mut schema): (_, Vec<_>, _) =
-        (String::new(), decl.arguments().collect(), decl.facts().schema);
-    for name in attribute.split('.') {
-        path += name;
-        let member = schema.and_then(|schema| schema.get(name));
-        let blocks: Vec<Block<'_>> =
-            items.iter().filter(|item| item.effective_name() == name).filter_map(|item| item.block()).collect();
-        let index = blocks.iter().position(|block| block.span().touches(at.start)).unwrap_or(0);
-        match member.map(|member| &member.ty) {
-            Some(Type::List(_)) if blocks.iter().any(|block| block.name() == "dynamic") => return None,
-            Some(Type::List(item)) if item.object().is_some() => path += &format!("[{index}]."),
-            Some(Type::Object(_)) => path.push('.'),
-            _ => break,
-        }
-        (items, schema) =
-            (blocks.get(index).into_iter().flat_map(|block| block.items()).collect(), member?.ty.object());
-    }
-    let path = path.trim_end_matches('.');
-    Patch::default().ignore(decl, path).risky(format!("Ignore changes to {path} (editing it then has no effect)"))
+        .all_related(label)
+        .help(format!(
+            "add `{attribute}` to `ignore_changes`{}",
+            if attribute.ends_with("version") { ", or leave out its last part" } else { "" }
+        ))
+        .fix(|| ignore::fix(change.own()?.decl, attribute, span));
 }
 
 #[cfg(test)]

@@ -12,7 +12,8 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
         for ignored in quoted.filter_map(|entry| Ignored::read(list, entry)) {
             let path = spelt(&ignored.path);
             report
-                .at(ignored.location(), format!("quoted references are deprecated; write `{path}` without quotes"))
+                .at(ignored.location(), "quoted references are deprecated")
+                .help(format!("write `{path}` without quotes"))
                 .fix(|| Patch::default().replace_part(list, ignored.entry, &path).safe("Remove the quotes"));
         }
     }

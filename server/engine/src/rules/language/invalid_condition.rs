@@ -16,8 +16,11 @@ const ARGUMENTS: [&str; 2] = ["condition", "error_message"];
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for (decl, block) in context.conditions() {
         if is_override(block.file) {
-            let message = format!("an override file cannot hold a `{}`; move it to the original block", block.name());
-            report.at(block.key(), message).related(decl.location(), "the original block");
+            let message = format!("an override file cannot hold a `{}`", block.name());
+            report
+                .at(block.key(), message)
+                .help("move it to the original block")
+                .related(decl.location(), "the original block");
         }
         shape(report, block, &ARGUMENTS, &ARGUMENTS);
         for attr in block.attrs().filter(|attr| ARGUMENTS.contains(&attr.name()) && !attr.is_broken()) {
@@ -64,8 +67,8 @@ fn own_object(report: &mut Report<'_>, decl: Decl<'_>, block: Block<'_>, referen
     let is_after = block.name() == "postcondition";
     if decl.is_named_by(reference) && decl.kind() != Kind::Output {
         let advice = if is_after { "write `self`" } else { "use `self` in a `postcondition`" };
-        let message = format!("a condition of `{}` cannot name it by address; {advice}", decl.address());
-        report.at(reference.location(), message).fix(|| write_self(decl, reference).filter(|_| is_after));
+        let message = format!("a condition of `{}` cannot name it by address", decl.address());
+        report.at(reference.location(), message).help(advice).fix(|| write_self(decl, reference).filter(|_| is_after));
     } else if reference.root == "self" && !is_after {
         let message = "`self` exists only in a `postcondition`: before that, there is no object";
         report.at(reference.location(), message).fix(|| {
@@ -78,7 +81,7 @@ fn own_object(report: &mut Report<'_>, decl: Decl<'_>, block: Block<'_>, referen
     }
 }
 
-fn write_self(decl: Decl<'_>, reference: Reference<'_>) -> Option<Fix> {
+pub(super) fn write_self(decl: Decl<'_>, reference: Reference<'_>) -> Option<Fix> {
     let (_, rest) = Address::of_reference(reference)?;
     let (mut span, text) = (reference.span, reference.file.text());
     let own_index = decl.repetition().own_index();
@@ -93,8 +96,12 @@ fn write_self(decl: Decl<'_>, reference: Reference<'_>) -> Option<Fix> {
 fn result<'a>(context: &Context<'a>, report: &mut Report<'_>, decl: Decl<'a>, attr: Attr<'a>) {
     let place = attr.file.locate(attr.value_span());
     if attr.references().next().is_none() {
-        let advice = if attr.file.is_json() { "; in JSON, write the expression inside `${…}`" } else { "" };
-        report.at(place, format!("a condition must refer to something in the configuration{advice}"));
+        let help = if attr.file.is_json() {
+            "in JSON, write the expression inside `${…}`"
+        } else {
+            "test a variable or an attribute"
+        };
+        report.at(place, "a condition must refer to something in the configuration").help(help);
         return;
     }
     let is_no_bool = declared_type(decl, attr).is_some_and(|ty| !matches!(ty, Type::Bool | Type::String | Type::Any));

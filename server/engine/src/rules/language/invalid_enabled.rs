@@ -1,7 +1,9 @@
+use rustc_hash::FxHashSet;
+
 use crate::finding::Severity;
 use crate::model::{Address, Decl, Kind};
 use crate::rules::{Context, Report, Rule};
-use crate::syntax::expr::{Expr, ExprKind};
+use crate::syntax::expr::ExprKind;
 use crate::syntax::{Attr, Step};
 use crate::values::Given;
 
@@ -10,9 +12,11 @@ pub(crate) const RULE: Rule = Rule::new("invalid-enabled", Severity::Error, incl
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for (hosted, attr) in context.written("enabled").filter_map(|(hosted, item)| Some((hosted, item.attr()?))) {
         if let Some(other) = hosted.owner.attr("count").or_else(|| hosted.owner.attr("for_each")) {
-            let message =
-                format!("`enabled` cannot be combined with `{0}`; put the condition into `{0}`", other.name());
-            report.at(attr.key(), message).related(other.key(), format!("`{}` is set here", other.name()));
+            let message = format!("`enabled` cannot be combined with `{}`", other.name());
+            report
+                .at(attr.key(), message)
+                .help(format!("put the condition into `{}`", other.name()))
+                .related(other.key(), format!("`{}` is set here", other.name()));
         }
     }
     for (decl, attr) in
@@ -21,7 +25,7 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
         references(report, decl, attr);
         for node in context.nodes(decl) {
             let severity = node.instance.caller().map_or(Severity::Error, |call| context.instance_severity(call));
-            secrets(report, severity, decl, attr, attr.expr());
+            secrets(report, severity, decl, attr);
             let is_no_bool = |given| {
                 let value = context.values().of(node.instance, attr.expr(), given);
                 !value.is_unknown() && value.to_bool().is_err()
@@ -60,20 +64,36 @@ fn references(report: &mut Report<'_>, decl: Decl<'_>, attr: Attr<'_>) {
     }
 }
 
-/// Operators pass a variable's secrecy on. A function or a conditional may not, so it is not entered.
-fn secrets(report: &mut Report<'_>, severity: Severity, decl: Decl<'_>, attr: Attr<'_>, expr: &Expr) {
-    if matches!(expr.kind, ExprKind::Parenthesised(_) | ExprKind::Not(_) | ExprKind::Binary(..)) {
-        return expr.each_child(&mut |child| secrets(report, severity, decl, attr, child));
-    }
-    let named = expr.path().and_then(|(root, steps)| decl.module.find(&Address::of_path(root, &steps)?.0));
-    let Some(variable) = named.filter(|named| named.kind() == Kind::Variable) else { return };
-    for (mark, advice) in [("sensitive", "wrap it in `nonsensitive`"), ("ephemeral", "use an ordinary variable")] {
-        if let Some(written) = variable.attr(mark).filter(|written| written.expr().kind == ExprKind::Bool(true)) {
-            let message =
-                format!("the plan would show `enabled`, so it refuses the {mark} `{}`; {advice}", variable.address());
-            report
-                .graded(severity, attr.locate(expr), message)
-                .related(written.location(), format!("it is marked {mark} here"));
+/// Operators and locals pass a variable's secrecy on. A function or a conditional may not, so it is not entered.
+fn secrets(report: &mut Report<'_>, severity: Severity, decl: Decl<'_>, attr: Attr<'_>) {
+    let (mut pending, mut seen) = (vec![(attr.expr(), None)], FxHashSet::default());
+    while let Some((expr, place)) = pending.pop() {
+        if matches!(expr.kind, ExprKind::Parenthesised(_) | ExprKind::Not(_) | ExprKind::Binary(..)) {
+            expr.each_child(&mut |child| pending.push((child, place.clone())));
+        }
+        let Some((root, steps)) = expr.path() else { continue };
+        let Some((named, rest)) =
+            Address::of_path(root, &steps).and_then(|(it, rest)| Some((decl.module.find(&it)?, rest)))
+        else {
+            continue;
+        };
+        let place = place.unwrap_or_else(|| attr.locate(expr));
+        if named.kind() == Kind::Local && seen.insert((named.id, rest.to_vec())) {
+            let part = named
+                .value()
+                .and_then(|value| rest.iter().try_fold(value.expr(), |expr, step| expr.entry(step.name()?)));
+            pending.extend(part.map(|part| (part, Some(place.clone()))));
+        }
+        for (mark, help) in [("sensitive", "wrap it in `nonsensitive`"), ("ephemeral", "use an ordinary variable")] {
+            let written =
+                named.attr(mark).filter(|it| named.kind() == Kind::Variable && it.expr().kind == ExprKind::Bool(true));
+            if let Some(written) = written {
+                let message = format!("the plan would show `enabled`, so it refuses the {mark} `{}`", named.address());
+                report
+                    .graded(severity, place.clone(), message)
+                    .help(help)
+                    .related(written.location(), format!("it is marked {mark} here"));
+            }
         }
     }
 }
@@ -101,12 +121,16 @@ mod tests {
             ("1", "error: 1"),
             ("!(var.secret == \"\")", "error: var.secret"),
             ("nonsensitive(var.secret != \"\")", ""),
+            ("local.on", "error: local.on"),
+            ("local.both.open", ""),
+            ("!local.both.secret", "error: local.both.secret"),
             ("var.unset", "warning: var.unset"),
             ("terraform_data.a.input", "error: terraform_data.a.input"),
             ("terraform_data.b.id != \"\"", "warning: terraform_data.b.id"),
         ] {
             let text = format!(
                 "variable \"secret\" {{ sensitive = true }}\n\
+                 locals {{\n  on = var.secret != 1\n  both = {{ secret = local.on, open = true }}\n}}\n\
                  variable \"unset\" {{ default = null }}\nresource \"terraform_data\" \"b\" {{ input = 1 }}\n\
                  resource \"terraform_data\" \"a\" {{\n  lifecycle {{ enabled = {value} }}\n}}\n"
             );

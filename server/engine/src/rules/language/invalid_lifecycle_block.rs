@@ -14,12 +14,15 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
         match Host::of(owner.name()) {
             Some(host) => hosted(context, report, owner, host),
             None if owner.name() == "lifecycle" => {
-                report.at(owner.key(), "`lifecycle` cannot stand alone; put it inside the resource that it is for");
+                report
+                    .at(owner.key(), "`lifecycle` cannot stand alone")
+                    .help("put it inside the resource that it is for");
             }
             None => misplaced(report, owner, &format!("`{}`", owner.name())),
         }
         for inner in owner.items().filter_map(Item::block) {
             match (owner.name(), inner.name()) {
+                ("resource" | "data" | "ephemeral", "_") => escaped(context, report, owner, inner),
                 ("check", "data") => misplaced(report, inner, "a data source inside `check`"),
                 ("resource" | "removed", "provisioner" | "connection") => {
                     misplaced(report, inner, &format!("`{}`", inner.name()))
@@ -27,6 +30,28 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
                 _ => {}
             }
         }
+    }
+}
+
+/// What is in a `_` block goes to the provider, whatever its name.
+fn escaped(context: &Context<'_>, report: &mut Report<'_>, owner: Block<'_>, escape: Block<'_>) {
+    let Some(decl) = context.module.declared_by(owner) else { return };
+    let lacks = decl.facts().schema.is_some_and(|schema| schema.get("lifecycle").is_none());
+    for block in escape.blocks("lifecycle").filter(|_| lacks) {
+        let message = format!(
+            "inside `_`, `lifecycle` goes to the provider, and `{}` has no such block",
+            decl.address().type_name
+        );
+        report.graded(context.schema_severity(decl), block.key(), message).help("move it out of the `_` block").fix(
+            || {
+                let mut patch = Patch::default();
+                let code = patch.take(escape, Item::Block(block));
+                patch
+                    .add_block(owner, &code)
+                    .safe("Move lifecycle out of _")
+                    .filter(|_| owner.blocks("lifecycle").next().is_none())
+            },
+        );
     }
 }
 
@@ -56,7 +81,8 @@ fn hosted(context: &Context<'_>, report: &mut Report<'_>, owner: Block<'_>, host
         for later in blocks {
             let place = if later.file.is_json() { later.file.locate(later.braces()) } else { later.key() };
             report
-                .at(place, format!("{} takes only one `lifecycle` block; merge this one into the first", host.noun()))
+                .at(place, format!("{} takes only one `lifecycle` block", host.noun()))
+                .help("merge this one into the first")
                 .related(first.key(), "the first one")
                 .fix(|| merge(owner, later, first, "Merge into the first lifecycle block"));
         }

@@ -1,12 +1,17 @@
+use super::invalid_condition::write_self;
 use crate::finding::Severity;
-use crate::graph::Instance;
+use crate::graph::{Instance, Node};
 use crate::planner::Plan;
-use crate::rules::{Report, Rule};
+use crate::rules::{Context, Report, Rule};
+use crate::syntax::Item;
+use crate::values::{Given, is_switch};
 
 pub(crate) const RULE: Rule =
     Rule::new("lifecycle-cycle", Severity::Error, include_str!("lifecycle_cycle.md"), |context, report| {
         // A module's own cycles are the same in each of its calls.
         check(context.instances[0], report);
+        let repeated = context.typed.iter().filter(|(decl, _)| decl.repetition().attr().is_some());
+        repeated.flat_map(|&(decl, _)| context.nodes(decl)).for_each(|node| among_instances(context, node, report));
     })
     .on_change(check_plan);
 
@@ -35,6 +40,33 @@ fn check(instance: Instance<'_>, report: &mut Report<'_>) {
         let block = first.instance.caller().filter(|_| first.instance.id != instance.id).unwrap_or(first);
         let draft = report.at(reference.location(), message).about(block.decl.address());
         draft.help("remove one of these references").all_related(places);
+    }
+}
+
+/// A provisioner that names its own block with no written key depends on every instance of it, and so on its siblings.
+fn among_instances(context: &Context<'_>, node: Node<'_>, report: &mut Report<'_>) {
+    let (decl, mut own) = (node.decl, Vec::new());
+    for block in decl.nested("connection").chain(decl.nested("provisioner")) {
+        Item::Block(block)
+            .each_reference(&mut |it| own.extend((decl.is_named_by(it) && it.steps.len() == 1).then_some(it)));
+    }
+    let size = |given| context.values().size(node, given).len();
+    for reference in own {
+        let severity = match (size(Given::Callers), size(Given::Defaults)) {
+            (Some(..2), _) => return,
+            (Some(_), _) => context.instance_severity(node),
+            _ if is_switch(decl) => return,
+            (None, Some(..2)) => Severity::Hint,
+            (None, _) => Severity::Warning,
+        };
+        let message = format!(
+            "from two instances on, every plan fails with \"Cycle\": each `{}` waits for all the others",
+            decl.address()
+        );
+        (report.graded(severity, reference.location(), message))
+            .holds_in(node)
+            .help("write `self`, or move the provisioner to a `terraform_data`")
+            .fix(|| write_self(decl, reference));
     }
 }
 

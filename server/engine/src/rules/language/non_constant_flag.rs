@@ -30,11 +30,8 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
         };
         let tool = context.tool;
         if name != "prevent_destroy" {
-            let message = format!(
-                "`{name}` is read before any value is known, so it cannot hold {what}; to choose, write two resources \
-                 with opposite `count`"
-            );
-            report.at(place, message);
+            let message = format!("`{name}` is read before any value is known, so it cannot hold {what}");
+            report.at(place, message).help("to choose, write two resources with opposite `count`");
         } else if !tool.may_have(DYNAMIC_PREVENT_DESTROY) {
             let lack = tool.explain_lack(DYNAMIC_PREVENT_DESTROY);
             report.at(place, format!("`{name}` must be a constant: {what} in it {lack}"));

@@ -24,12 +24,11 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
                 "an empty `ignore_changes` in an override file clears nothing; the earlier list stays in force"
                     .to_owned()
             }
-            _ => format!(
-                "an override file cannot set `{name}`: it is dropped without a message; write it in the original block"
-            ),
+            _ => format!("an override file cannot set `{name}`: it is dropped without a message"),
         };
         report
             .at(attr.key(), message)
+            .help("make the change in the original block")
             .related(decl.location(), "the original block")
             .fix(|| remove_key(Item::Attr(attr), "what it was meant to do is still not done"));
     }

@@ -23,8 +23,8 @@ pub(crate) fn apply(context: &Context<'_>, findings: &mut Vec<Finding>) {
         let mut own = Vec::new();
         let mut report = Report::new(&RULE, context.module, &mut own);
         for directive in directives.iter().filter(|directive| directive.rules.is_empty()) {
-            let message = "this comment suppresses nothing; write `lifecycle-ls: ignore[rule]` or `ignore-file[rule]`";
-            report.at(file.locate(directive.comment), message);
+            let help = "write `lifecycle-ls: ignore[rule]` or `ignore-file[rule]`";
+            report.at(file.locate(directive.comment), "this comment suppresses nothing").help(help);
         }
         // While something cannot be read, the finding may only be out of sight.
         let is_sure = context.module.is_complete() && file.problems().next().is_none();
@@ -77,8 +77,8 @@ fn report_name(
                 .fix(|| Patch::default().replace(file, span, near?).risky(format!("Change to `{}` (a guess)", near?)));
         }
         Some(rule) if is_sure && rule.name != RULE.name && rule.runs_in(context) => {
-            let message = format!("there is no `{name}` finding here to suppress; remove it");
-            report.at(file.locate(span), message).fix(|| removal(file, directive, span));
+            let message = format!("there is no `{name}` finding here to suppress");
+            report.at(file.locate(span), message).help("remove it").fix(|| removal(file, directive, span));
         }
         Some(_) => {}
     }

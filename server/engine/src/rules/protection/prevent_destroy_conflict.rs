@@ -30,14 +30,12 @@ fn judge<'a>(context: &Context<'a>, report: &mut Report<'_>, node: Node<'a>, pro
         (Some(input), _) if input.weight == Weight::Sure => (
             context.plan_severity(decl),
             format!(
-                "`{input}` is new on every run and replaces `{address}` through `{path}`, so once it exists, `{KEY}` fails every plan"
+                "once `{address}` exists, `{KEY}` fails every plan, because `{input}` makes `{path}` new each time"
             ),
         ),
         (_, None) => (
             context.hazard_severity(node),
-            format!(
-                "this trigger demands a replacement of `{address}` that `{KEY}` forbids, so the plan fails whenever it fires; remove one of the two"
-            ),
+            format!("the plan fails whenever this trigger fires, because `{KEY}` forbids replacing `{address}`"),
         ),
         (Some(input), Some(_)) => (
             Severity::Hint,
@@ -48,6 +46,11 @@ fn judge<'a>(context: &Context<'a>, report: &mut Report<'_>, node: Node<'a>, pro
     report
         .graded(severity, cause.location.clone(), message)
         .holds_in(node)
+        .help(if cause.argument.is_some() {
+            "use a value that stays, or ignore changes to it"
+        } else {
+            "remove one of the two"
+        })
         .related(protection.location(), "forbids any replacement")
         .fix(|| match &cause.argument {
             Some(_) => {

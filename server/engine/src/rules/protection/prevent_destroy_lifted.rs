@@ -14,10 +14,12 @@ fn check(plan: &Plan<'_>, report: &mut Report<'_>) {
         match step.node {
             None => {
                 let message = format!(
-                    "`{place}` {verb} although it had `prevent_destroy`, which protects nothing once the block is gone; \
-                     restore the block, or keep the object with `moved` or `removed`"
+                    "`{place}` {verb} although it had `prevent_destroy`, which protects nothing once the block is gone"
                 );
-                report.at(step.location.clone(), message).about(was.decl.address());
+                report
+                    .at(step.location.clone(), message)
+                    .about(was.decl.address())
+                    .help("restore the block, or keep the object with `moved` or `removed`");
             }
             Some(node) if may_be_protected(node) => {}
             Some(node) => {

@@ -27,14 +27,11 @@ fn check(plan: &Plan<'_>, report: &mut Report<'_>) {
             Action::Replace => "undo the change, ignore it with `ignore_changes`",
             _ => "keep the instance, give it a new address with `moved`",
         };
-        let message = format!(
-            "the plan {will} fail: `{}` has `{KEY}` and {}; {remedy}, or lift the protection",
-            step.place,
-            step.verb()
-        );
+        let message = format!("the plan {will} fail: `{}` has `{KEY}` and {}", step.place, step.verb());
         report
             .graded(severity, own_key(node, KEY), message)
             .about(own_block(node).decl.address())
+            .help(format!("{remedy}, or lift the protection"))
             .all_related(step.causes());
     }
 }

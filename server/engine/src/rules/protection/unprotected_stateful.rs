@@ -28,13 +28,11 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
             continue;
         }
         let other_way = switch.map(|switch| format!(" or `{}`", switch.setting())).unwrap_or_default();
-        let message = format!(
-            "`{}` holds data, and nothing stops a plan from destroying it; set `{KEY} = true`{other_way}",
-            decl.address()
-        );
+        let message = format!("`{}` holds data, and nothing stops a plan from destroying it", decl.address());
         let title = format!("Set {KEY} (a plan that destroys or replaces the resource then fails)");
         report
             .at(decl.location(), message)
+            .help(format!("set `{KEY} = true`{other_way}"))
             .fix(|| Patch::default().switch_on(decl, KEY).risky(title))
             .fix(|| switch.filter(|_| context.fit(decl) == Fit::Exact)?.fix(decl));
     }
@@ -96,7 +94,7 @@ mod tests {
 
     #[test]
     fn it_is_off_by_default() {
-        assert_eq!(Project::new(&resource("aws_db_instance", "")).marks(), [""; 0]);
+        assert_eq!(Project::new(&resource("aws_s3_bucket", "")).marks(), [""; 0]);
     }
 
     #[test]

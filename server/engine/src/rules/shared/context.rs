@@ -76,6 +76,11 @@ impl<'a> Context<'a> {
         self.files.iter().flat_map(SourceFile::blocks)
     }
 
+    pub fn declarations(&self) -> impl Iterator<Item = Decl<'a>> + use<'a> {
+        let module = self.module;
+        self.declared.clone().map(|id| module.decl(id))
+    }
+
     /// The declarations that have a `lifecycle` block.
     pub fn with_lifecycle(&self) -> impl Iterator<Item = Decl<'a>> {
         self.module.with_lifecycle().filter(|decl| self.declared.contains(&decl.id))

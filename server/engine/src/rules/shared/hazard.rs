@@ -4,7 +4,8 @@ use super::change::own_block;
 use super::report::Draft;
 use crate::finding::Severity;
 use crate::graph::Node;
-use crate::model::Decl;
+
+use crate::model::Kind;
 use crate::planner::Plan;
 use crate::planner::supposed::{Answer, Basis, PlannedChange, Supposition, Tracer};
 use crate::providers::ResourceType;
@@ -14,7 +15,7 @@ use crate::syntax::Location;
 #[derive(Clone, Copy)]
 pub(crate) struct Hazard {
     /// Picks the resources that can have it. It is asked of every resource, so it must be cheap.
-    pub concerns: fn(Decl<'_>, Option<&ResourceType>) -> bool,
+    pub concerns: fn(Node<'_>, Option<&ResourceType>) -> bool,
     /// The changes that `check` tries on such a resource.
     pub suppose: for<'a> fn(&Tracer, Node<'a>) -> Vec<Supposition<'a>>,
     /// Reports what goes wrong in one change, if anything does.
@@ -24,11 +25,10 @@ pub(crate) struct Hazard {
 impl Hazard {
     pub fn check(self, context: &Context<'_>, report: &mut Report<'_>) {
         let tracer = &context.tracer;
-        for &(decl, facts) in context.typed.iter().filter(|(decl, facts)| (self.concerns)(*decl, facts.resource)) {
-            for node in context.nodes(decl).filter(|node| node.is_resource()) {
+        for &(decl, facts) in context.typed.iter().filter(|(decl, _)| decl.kind() == Kind::Resource) {
+            for node in context.nodes(decl).filter(|&node| (self.concerns)(node, facts.resource)) {
                 for supposed in (self.suppose)(tracer, node) {
-                    let basis = Basis::Supposed(&supposed);
-                    (self.condition)(PlannedChange { tracer, basis, node, facts: facts.resource }, report);
+                    (self.condition)(PlannedChange::supposed(tracer, node, &supposed), report);
                 }
             }
         }
@@ -37,8 +37,8 @@ impl Hazard {
     pub fn judge(self, plan: &Plan<'_>, tracer: &Tracer, report: &mut Report<'_>) {
         for step in &plan.steps {
             let (basis, facts) = (Basis::Planned(plan, step), plan.facts(step));
-            let node = step.node.or_else(|| step.place.nodes(plan.root).last().filter(|_| plan.is_real));
-            if let Some(node) = node.filter(|node| (self.concerns)(node.decl, facts)) {
+            let node = step.node.or(step.was).or_else(|| step.place.nodes(plan.root).last().filter(|_| plan.is_real));
+            if let Some(node) = node.filter(|&node| (self.concerns)(node, facts)) {
                 (self.condition)(PlannedChange { tracer, basis, node, facts }, report);
             }
         }
@@ -51,6 +51,8 @@ pub(crate) enum Outcome {
     ApplyFails,
     /// The apply succeeds, and something is lost or skipped.
     SilentDamage,
+    /// The apply succeeds and does needless work, which the plan shows.
+    Churn,
     /// It rests on a fact that is only likely, and so supports no more than a hint.
     Doubtful,
 }
@@ -62,7 +64,7 @@ pub(crate) fn will(happens: Answer) -> &'static str {
 impl<'a> PlannedChange<'_, 'a> {
     /// Its block, if that is the user's to edit.
     pub fn own(&self) -> Option<Node<'a>> {
-        Some(self.node).filter(|&node| node.is_resource() && own_block(node) == node)
+        Some(self.node).filter(|&node| node.is_resource() && own_block(node) == node && !self.is_deleted())
     }
 
     /// A supposed change gives a warning or a hint, and a planned one an error or a warning.
@@ -71,6 +73,7 @@ impl<'a> PlannedChange<'_, 'a> {
             (Answer::No, _) => return None,
             _ if outcome == Outcome::Doubtful => Severity::Hint,
             (Answer::Maybe, Basis::Supposed(_)) => Severity::Hint,
+            _ if outcome == Outcome::Churn => Severity::Warning,
             (Answer::Yes, Basis::Planned(plan, _)) if plan.is_real || outcome == Outcome::ApplyFails => Severity::Error,
             _ => Severity::Warning,
         })
@@ -85,7 +88,10 @@ impl<'a> PlannedChange<'_, 'a> {
         message: String,
     ) -> Draft<'r> {
         let block = own_block(self.node).decl;
-        let place = self.own().and(place).unwrap_or_else(|| block.location());
+        let place = match self.basis {
+            Basis::Planned(_, step) if self.is_deleted() => step.location.clone(),
+            _ => self.own().and(place).unwrap_or_else(|| block.location()),
+        };
         report.graded(severity, place, message).about(block.address()).holds_in(self.node).all_related(self.causes())
     }
 }

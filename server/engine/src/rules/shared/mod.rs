@@ -7,4 +7,5 @@ pub(crate) mod report;
 pub(crate) mod schema_path;
 pub(crate) mod schema_words;
 pub(crate) mod suppression;
+pub(crate) mod when;
 pub(crate) mod words;

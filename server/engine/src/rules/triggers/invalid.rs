@@ -58,12 +58,14 @@ fn check_entry<'a>(context: &Context<'a>, report: &mut Report<'_>, entry: Entry<
         }
         Err(TriggerFault::Value(reference)) => {
             report
-                .at(place, format!("{only_resources}, and `{reference}` is a value; {ADVICE}"))
+                .at(place, format!("{only_resources}, and `{reference}` is a value"))
+                .help(ADVICE)
                 .fix(|| entry.hold(context, None));
         }
         Err(TriggerFault::SeveralResources) => {
             report
-                .at(place, "each entry of `replace_triggered_by` names exactly one resource; list them apart")
+                .at(place, "each entry of `replace_triggered_by` names exactly one resource")
+                .help("list them apart")
                 .fix(|| entry.hold(context, Some("it fires whenever this whole value changes")));
         }
         Err(TriggerFault::NoResource) => {
@@ -79,21 +81,20 @@ fn check_entry<'a>(context: &Context<'a>, report: &mut Report<'_>, entry: Entry<
             });
         }
         Err(TriggerFault::NotAPath) if in_force => {
-            let message = format!(
-                "the plan fails on this: a trigger is one plain path, with a literal, `count.index` or `each.key` for \
-                 an index; {ADVICE}"
-            );
-            report.graded(context.plan_severity(entry.decl), place, message).fix(|| {
+            let message = "the plan fails on this: a trigger is one plain path, indexed by a literal, `count.index` or `each.key`";
+            report.graded(context.plan_severity(entry.decl), place, message).help(ADVICE).fix(|| {
                 let inner = entry.expr.unwrapped();
                 let is_plain = Trigger::read(list, inner).is_ok();
                 if is_plain { entry.change_to(list.text_of(inner)) } else { entry.hold(context, None) }
             });
         }
         Ok(Trigger { target, .. }) if in_force && target.kind == Kind::Data => {
-            let message = format!(
-                "a data source has no planned change, so the plan fails with \"no change found for {target}\"; {ADVICE}"
-            );
-            report.graded(context.plan_severity(entry.decl), place, message).fix(|| entry.hold(context, None));
+            let message =
+                format!("a data source has no planned change, so the plan fails with \"no change found for {target}\"");
+            report
+                .graded(context.plan_severity(entry.decl), place, message)
+                .help(ADVICE)
+                .fix(|| entry.hold(context, None));
         }
         Ok(Trigger { target, .. }) if in_force && target.kind == Kind::Ephemeral => {
             let severity = match context.tool.dialect {

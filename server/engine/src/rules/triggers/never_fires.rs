@@ -25,8 +25,14 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
             .or_else(|| unchanging_attribute(&trigger, target))
             .or_else(|| ignored_throughout(target));
         let Some(Dead { why, meant }) = dead.filter(|_| !lacks_key) else { continue };
+        let help = match meant.as_deref() {
+            Some("") => "name the whole resource".to_owned(),
+            Some(meant) => format!("write `{meant}`"),
+            None => "stop ignoring what should set it off".to_owned(),
+        };
         report
             .at(trigger.location(), format!("this never replaces `{}`: {why}", decl.address()))
+            .help(help)
             .related(target.location(), format!("`{}`", target.address()))
             .fix(|| {
                 let code = trigger.with_attribute(&meant?)?;
@@ -42,7 +48,7 @@ fn wrong_path<'a>(context: &Context<'a>, trigger: &Trigger<'_>, target: Decl<'a>
         Ok(route) => {
             let at = route.dotted_key?;
             let meant = respelt(path, at, &[Step::Key(path[at].name()?.clone())]);
-            Some(Dead { why: format!("a key of a map needs brackets here; write `{meant}`"), meant: Some(meant) })
+            Some(Dead { why: "a key of a map needs brackets here".into(), meant: Some(meant) })
         }
         Err(misstep) => {
             let explained = explain(&target.address().type_name, path, &misstep);
@@ -83,7 +89,7 @@ fn unchanging_attribute(trigger: &Trigger<'_>, target: Decl<'_>) -> Option<Dead>
         _ if name == replace && !has(replace) => format!("`{}` does not set `{replace}`", target.address()),
         _ => return None,
     };
-    Some(Dead { why: why + "; name the whole resource", meant: Some(String::new()) })
+    Some(Dead { why, meant: Some(String::new()) })
 }
 
 /// Only for types that do nothing but hold values. Others also change by drift, or when the provider says so.

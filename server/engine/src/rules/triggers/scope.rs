@@ -13,13 +13,13 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
         if is_whole && same_repetition(decl, target) && !is_switch(target) && context.nodes(target).any(may_be_several)
         {
             let message = format!(
-                "a change to one instance of `{}` replaces every instance of `{}`; add `{}` to replace only its own",
+                "a change to one instance of `{}` replaces every instance of `{}`",
                 target.address(),
                 decl.address(),
-                decl.repetition().own_index(),
             );
             report
                 .at(trigger.location(), message)
+                .help(format!("add `{}`, so that each instance replaces only its own", decl.repetition().own_index()))
                 .related(target.location(), "repeated in the same way")
                 .fix(|| add_own_key(decl, &trigger, target, false));
         }

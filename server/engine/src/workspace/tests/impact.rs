@@ -2,6 +2,7 @@
 
 mod bounds;
 mod changes;
+mod fast_path;
 mod findings;
 mod hazards;
 

@@ -33,11 +33,11 @@ fn a_name_must_cover_what_replaces_the_resource() {
         ("for_each = var.a; name = each.key; family = each.value.family", warning),
         ("for_each = toset(var.a); name = each.key; family = each.value", ""),
         ("for_each = { for g in var.a : g.family => g }; name = each.key; family = each.value.family", ""),
-        ("name = \"x\"; family = \"mysql8.0\"", hint),
+        ("name = \"x\"; family = \"mysql8.0\"", warning),
         ("name = \"x\"; family = var.a ? \"a\" : \"b\"", hint),
         ("name = var.a ? null : \"x\"; family = var.b", hint),
         ("name = var.a ? null : \"x\"; name_prefix = var.a ? \"x\" : null; family = var.b", ""),
-        ("name = \"x-${uuid()}\"; family = var.b", ""),
+        ("name = \"x-${uuid()}\"; family = var.b", "warning perpetual-replacement"),
         ("name = \"x\"; region = var.a", ""),
         ("family = var.b", ""),
     ] {
@@ -156,7 +156,9 @@ resource "google_compute_instance" "x" {
   dynamic "boot_disk" {
     for_each = (var.a)
     content {
-      device_name = boot_disk.value.name
+      initialize_params {
+        image = boot_disk.value.name
+      }
     }
   }
 
@@ -173,7 +175,7 @@ resource "google_compute_instance" "x" {
 
 #[test]
 fn a_keeper_covers_an_argument_that_is_found_by_the_key_of_a_dynamic_block() {
-    let disk = "dynamic \"boot_disk\" {; for_each = var.a.disks; content {; device_name = var.b[boot_disk.key]; }; }";
+    let disk = "dynamic \"boot_disk\" {; for_each = var.a.disks; content {; initialize_params {; image = var.b[boot_disk.key]; }; }; }";
     let text = fixed(&flagged("google_compute_instance", &format!("name = \"web\"; {disk}")));
     assert_eq!(text.matches("var.b[boot_disk.key]").count(), 2, "{text}");
     assert!(text.contains("in var.a.disks : { key = key, value = value }]"), "{text}");
@@ -192,10 +194,10 @@ fn a_keeper_is_not_written_twice() {
 fn an_existing_suffix_gets_the_keepers_that_it_lacks() {
     let pet = "resource \"random_pet\" \"p\" {\n  keepers = {\n    a = var.a\n  }\n}\n";
     let text = fixed(
-        &[pet, &flagged("aws_db_parameter_group", "name = random_pet.p.id; family = var.a; description = var.b")]
+        &[pet, &flagged("aws_db_parameter_group", "name = random_pet.p.id; description = var.a; family = var.b")]
             .concat(),
     );
-    assert!(text.contains("  keepers = {\n    a           = var.a\n    description = var.b\n  }\n"), "{text}");
+    assert!(text.contains("  keepers = {\n    a      = var.a\n    family = var.b\n  }\n"), "{text}");
 }
 
 #[test]

@@ -88,13 +88,14 @@ fn unknown_name<'a>(context: &Context<'a>, report: &mut Report<'_>, owner: Owner
     };
     let is_block_like = item.block().is_some() || item.file().is_json();
     if name == "lifecycle" && item.block().is_some() {
-        let message = "`lifecycle` is read before any value is known, so it cannot be `dynamic`; to choose between two \
-                       settings, write two resources with opposite `count`";
-        report.graded(severity(), item.key(), message);
+        let message = "`lifecycle` is read before any value is known, so it cannot be `dynamic`";
+        report.graded(severity(), item.key(), message).help("to choose, write two resources with opposite `count`");
     } else if name == "lifecycle" {
         if owner.has_schema || holds_keys() {
-            let message = "`lifecycle` is a block; write it without `=`";
-            report.graded(severity(), item.key(), message).fix(|| drop_equals(owner, item));
+            report
+                .graded(severity(), item.key(), "`lifecycle` is a block, and no argument")
+                .help("write it without `=`")
+                .fix(|| drop_equals(owner, item));
         }
     } else if let Some(key) = Key::named(name) {
         if owner.means_key(context, key) {
@@ -124,11 +125,12 @@ fn switch_or_misspelt_key<'a>(
 ) {
     let name = item.effective_name();
     let long_keys = KEYS.iter().map(|key| key.name).filter(|key| key.contains('_'));
-    if let Some(message) = switch::explain(decl, name) {
+    if let Some((message, help)) = switch::explain(decl, name) {
         // Another release of the provider may have the switch, but none updates a type that cannot be updated.
         if context.fit(decl) == Fit::Exact || switch::is_pointless(decl, name) {
             report
                 .graded(owner.severity(context), item.key(), message)
+                .help(help)
                 .fix(|| switch::removal(Patch::default().remove(owner.block, item), decl, name));
         }
     } else if let Some(key) = suggestion(name, long_keys).and_then(Key::named) {
@@ -191,12 +193,10 @@ fn nested_block<'a>(
         match (key, item.block()) {
             (Some(key), _) if member.is_none() => misplaced_key(context, report, owner, (content, item), key),
             (_, Some(_)) if name == "lifecycle" && member.is_none() && schema.is_some() => {
-                let message = format!(
-                    "a nested `{}` block has no `lifecycle`; write one directly in the {}, with full paths in `ignore_changes`",
-                    Item::Block(block).effective_name(),
-                    owner.block.name(),
-                );
-                report.graded(owner.severity(context), item.key(), message);
+                let message = format!("a nested `{}` block has no `lifecycle`", Item::Block(block).effective_name());
+                let help =
+                    format!("write one directly in the {}, with full paths in `ignore_changes`", owner.block.name());
+                report.graded(owner.severity(context), item.key(), message).help(help);
             }
             (_, Some(inner)) => {
                 nested_block(context, report, owner, inner, member.and_then(|member| member.ty.object()))

@@ -36,7 +36,7 @@ fn known_key(context: &Context<'_>, report: &mut Report<'_>, hosted: Hosted<'_>,
         Some(_) if key.is_block == item.block().is_some() => return,
         Some(_) => {
             let (form, rest) = if key.is_block { ("a block", "{ … }") } else { ("an argument", "= …") };
-            report.at(item.key(), format!("`{name}` is {form}; write `{name} {rest}`"));
+            report.at(item.key(), format!("`{name}` is {form}")).help(format!("write `{name} {rest}`"));
             return;
         }
     };
@@ -50,7 +50,7 @@ fn other_name<'a>(context: &Context<'a>, report: &mut Report<'_>, hosted: Hosted
     let belongs_outside =
         is_meta(name) || schema.and_then(|schema| schema.get(name)).is_some_and(|own| own.is_settable());
     if name == "lifecycle" {
-        report.at(item.key(), "a `lifecycle` block cannot hold another; put its keys directly in the outer one");
+        report.at(item.key(), "a `lifecycle` block cannot hold another").help("put its keys directly in the outer one");
     } else if belongs_outside {
         let message =
             format!("`{name}` is no lifecycle key; it belongs directly in the `{}` block", hosted.owner.name());
@@ -60,9 +60,11 @@ fn other_name<'a>(context: &Context<'a>, report: &mut Report<'_>, hosted: Hosted
             item.key(),
             format!("a `lifecycle` block is read before any value is known, so `{name}` cannot be `dynamic`"),
         );
-    } else if let Some(message) = decl.filter(|_| schema.is_some()).and_then(|decl| switch::explain(decl, name)) {
+    } else if let Some((message, help)) = decl.filter(|_| schema.is_some()).and_then(|decl| switch::explain(decl, name))
+    {
         report
             .at(item.key(), message)
+            .help(help)
             .fix(|| switch::removal(Patch::default().remove_from_lifecycle(item), decl?, name));
     } else if let Some(meant) = suggestion(name, keys()) {
         let repeats = Key::named(meant).is_some_and(|key| !key.is_block) && hosted.block.attr(meant).is_some();
@@ -70,10 +72,11 @@ fn other_name<'a>(context: &Context<'a>, report: &mut Report<'_>, hosted: Hosted
             .at(item.key(), format!("`{name}` is no lifecycle key{}", did_you_mean(Some(meant))))
             .fix(|| Patch::default().rename(item, meant).safe(format!("Change to {meant}")).filter(|_| !repeats));
     } else {
-        let message = format!("`{name}` is no lifecycle key; {} takes {}", hosted.host.noun(), listed(keys(), 9));
+        let help = format!("{} takes {}", hosted.host.noun(), listed(keys(), 9));
         let may_be_the_providers = schema.is_none() && hosted.host != Host::Removed;
         report
-            .at(item.key(), message)
+            .at(item.key(), format!("`{name}` is no lifecycle key"))
+            .help(help)
             .fix(|| move_out(hosted, item, false).filter(|_| may_be_the_providers))
             .fix(|| remove_key(item, NO_EFFECT));
     }

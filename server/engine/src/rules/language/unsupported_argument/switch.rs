@@ -6,8 +6,8 @@ use crate::model::{Decl, Fit};
 use crate::providers::facts::Degree;
 use crate::rules::shared::words::{did_you_mean, listed, suggestion};
 
-/// Nothing unless `name` is a switch and `decl` a resource of a known type.
-pub(crate) fn explain(decl: Decl<'_>, name: &str) -> Option<String> {
+/// The headline and the help. Nothing unless `name` is a switch and `decl` a resource of a known type.
+pub(crate) fn explain(decl: Decl<'_>, name: &str) -> Option<(String, String)> {
     let (facts, catalog) = (decl.facts().resource?, decl.module.catalog());
     let types = catalog.types_with_toggle(name);
     let mut takers: Vec<_> = types.iter().collect();
@@ -16,25 +16,26 @@ pub(crate) fn explain(decl: Decl<'_>, name: &str) -> Option<String> {
     }
     let shared = |other: &str| other.split('_').zip(facts.name().split('_')).take_while(|(a, b)| a == b).count();
     takers.sort_by_cached_key(|other| (std::cmp::Reverse(shared(other)), other.len()));
-    let mut message = format!("`{}` has no `{name}`, which is a switch of {}", facts.name(), listed(takers, 3));
+    let mut message = format!("`{}` has no `{name}`", facts.name());
+    let mut help = format!("remove it: it is a switch of {}", listed(takers, 3));
     if let Some(row) = facts.immutable().first().filter(|_| is_pointless(decl, name)) {
         message += &match row.degree {
-            Degree::Fully => ". This type cannot be updated: every change replaces it".to_owned(),
+            Degree::Fully => ", since it cannot be updated: every change replaces it".to_owned(),
             Degree::Nearly => {
-                format!(". This type cannot be updated, apart from {}", listed(&row.updatable_arguments, 4))
+                format!(", since it cannot be updated, apart from {}", listed(&row.updatable_arguments, 2))
             }
         };
         let rollout = facts.immutable().iter().filter_map(|row| row.rollout_type.as_ref());
         if let Some(argument) = &row.rollout_argument {
             let users = listed(rollout, 3).replace("` and `", "` or `");
-            message += &format!(". A change is rolled out when `{argument}` of a {users} names the new one");
-            message.extend(row.rollout_policy.iter().map(|policy| format!(", as its `{policy}` says")));
+            help += &format!(". A change is rolled out when `{argument}` of a {users} names the new one");
+            help.extend(row.rollout_policy.iter().map(|policy| format!(", as its `{policy}` says")));
         }
     } else {
         let own = facts.toggles().iter().map(|row| row.argument.as_str());
         message += &did_you_mean(suggestion(name, own));
     }
-    Some(message)
+    Some((message, help))
 }
 
 /// Finishes a patch that removes the switch. Where the type can be updated, the user may have meant another one.

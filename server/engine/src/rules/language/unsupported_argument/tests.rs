@@ -34,7 +34,8 @@ fn a_block_that_held_only_a_misplaced_argument_goes_with_it() {
 fn a_switch_on_a_template_is_explained_on_either_side() {
     for body in ["  allow_stopping_for_update = true\n", "  lifecycle {\n    allow_stopping_for_update = true\n  }\n"] {
         let project = resource("google_compute_instance_template", body);
-        let message = project.finding(RULE).message;
+        let found = project.finding(RULE);
+        let message = found.message + &found.help.unwrap();
         for part in [
             "cannot be updated",
             "`google_compute_instance`",
@@ -49,7 +50,13 @@ fn a_switch_on_a_template_is_explained_on_either_side() {
 
 #[test]
 fn any_switch_is_known_from_the_tables() {
-    assert!(resource("aws_instance", "  apply_immediately = true\n").finding(RULE).message.contains("aws_db_instance"));
+    assert!(
+        resource("aws_instance", "  apply_immediately = true\n")
+            .finding(RULE)
+            .help
+            .unwrap()
+            .contains("aws_db_instance")
+    );
     assert_eq!(resource("aws_instance", "  some_new_argument = true\n").marks(), [""; 0]);
 }
 

@@ -104,7 +104,7 @@ fn check_warns_exactly_where_some_edit_of_an_input_gets_a_finding() {
         ("aws_security_group_rule", ["security_group_id = @\ncidr_blocks = [\"x\", @]\n", FLAG].concat()),
         ("google_compute_instance", "name = @\nmachine_type = @".to_owned()),
     ] {
-        let expressions = ["1", "var.a", "local.both.b", "\"${var.a}${var.b}\""];
+        let expressions = ["var.a", "var.b", "local.both.b", "\"${var.a}${var.b}\""];
         for (first, second) in expressions.iter().flat_map(|first| expressions.map(|second| (first, second))) {
             let body = body.replacen('@', first, 1).replace('@', second);
             let version = |a: u8, b: u8| {
@@ -134,4 +134,58 @@ fn a_global_name_collides_in_another_region_too() {
 fn an_edit_that_closes_a_cycle_fails() {
     let body = "-input = 1\n+input = local.id\n }\n locals {\n id = terraform_data.a.id";
     assert_eq!(findings("terraform_data", body), "error lifecycle-cycle");
+}
+
+#[test]
+fn what_is_held_cannot_be_deleted_in_the_change_that_drops_it() {
+    let diff = r#"
+-resource "aws_security_group" "old" {
+-  #FLAG
+-}
+ resource "aws_instance" "app" {
+-  vpc_security_group_ids = [aws_security_group.old.id]
++  vpc_security_group_ids = []
+ }"#;
+    assert_eq!(Diff::new(diff).findings(), ["error cbd-missing"]);
+    assert_eq!(Diff::new(&diff.replace("#FLAG", "lifecycle { create_before_destroy = true }")).findings(), [""; 0]);
+}
+
+#[test]
+fn a_snapshot_must_be_named_before_the_change_that_destroys() {
+    let fails = |diff: &str| Diff::new(diff).findings().contains(&"error destroy-needs-snapshot".to_owned());
+    let replaced = " resource \"aws_db_instance\" \"a\" {\n-username = \"a\"\n+username = \"b\"\n@final_snapshot_identifier = \"x\"\n }";
+    assert!(fails(&replaced.replace('@', "+")) && !fails(&replaced.replace('@', " ")));
+    assert!(fails("-resource \"aws_db_instance\" \"a\" {}"));
+    assert!(!fails("-resource \"aws_db_instance\" \"a\" { skip_final_snapshot = true }"));
+}
+
+#[test]
+fn a_shift_is_told_from_an_edit_of_one_element() {
+    let list = |new: &str| {
+        let old = "-locals { l = [\"a\", \"b\", \"c\"] }";
+        let queue = " resource \"aws_sqs_queue\" \"q\" {\n count = length(local.l)\n name = local.l[count.index]\n }";
+        Diff::new(&format!("{old}\n+locals {{ l = {new} }}\n{queue}"))
+            .findings()
+            .contains(&"warning count-index-shift".to_owned())
+    };
+    assert!(list(r#"["b", "c"]"#) && !list(r#"["a", "x", "c"]"#) && !list(r#"["a", "b"]"#));
+}
+
+#[test]
+fn any_edit_that_replaces_a_parent_leaves_its_child_stale() {
+    let diff = " resource \"aws_iam_role\" \"r\" {\n name = \"r\"\n-path = \"/a/\"\n+path = \"/b/\"\n }\n \
+                resource \"aws_iam_role_policy\" \"p\" {\n role = aws_iam_role.r.name\n }";
+    assert_eq!(Diff::new(diff).findings(), ["warning stale-child"]);
+    assert_eq!(Diff::new(diff).fixed().findings(), [""; 0]);
+    assert_eq!(Diff::new(&diff.replace("r.name", "r.id")).findings(), [""; 0]);
+}
+
+#[test]
+fn a_record_that_may_overwrite_is_lost_and_not_refused() {
+    let record = " zone_id = \"z\"\n name = \"n\"\n type = \"A\"\n@\n lifecycle {\n create_before_destroy = true\n replace_triggered_by = [terraform_data.t]\n }\n }\n resource \"terraform_data\" \"t\" {\n-input = 1\n+input = 2";
+    assert_eq!(findings("aws_route53_record", &record.replace('@', " ")), "error cbd-attachment");
+    assert_eq!(
+        findings("aws_route53_record", &record.replace('@', " allow_overwrite = true")),
+        "warning cbd-attachment"
+    );
 }
