@@ -17,7 +17,7 @@ use std::sync::LazyLock;
 
 pub(crate) use shared::change::judge;
 pub(crate) use shared::context::Context;
-use shared::hazard::Hazard;
+use shared::hazard::{Concerns, Hazard};
 use shared::report::Report;
 pub use shared::suppression::suppressions;
 
@@ -34,6 +34,8 @@ pub struct Rule {
     on_change: Option<shared::change::Check>,
     hazard: Option<Hazard>,
     needs_change: bool,
+    /// The resources that it may report in `impact` or after an edit, even while `check` finds nothing there.
+    concerns: Option<Concerns>,
 }
 
 impl Rule {
@@ -43,11 +45,29 @@ impl Rule {
         page: &'static str,
         check: fn(&Context<'_>, &mut Report<'_>),
     ) -> Self {
-        Self { name, severity, page, opt_in: false, check, on_change: None, hazard: None, needs_change: false }
+        Self {
+            name,
+            severity,
+            page,
+            opt_in: false,
+            check,
+            on_change: None,
+            hazard: None,
+            needs_change: false,
+            concerns: None,
+        }
     }
 
     const fn of_hazard(name: &'static str, page: &'static str, hazard: Hazard) -> Self {
-        Self { hazard: Some(hazard), ..Self::new(name, Severity::Warning, page, |_, _| {}) }
+        Self {
+            hazard: Some(hazard),
+            concerns: Some(hazard.concerns),
+            ..Self::new(name, Severity::Warning, page, |_, _| {})
+        }
+    }
+
+    const fn concerning(self, concerns: Concerns) -> Self {
+        Self { concerns: Some(concerns), ..self }
     }
 
     const fn opt_in(self) -> Self {

@@ -5,7 +5,8 @@ use crate::model::keys::FLAG;
 use crate::rules::shared::words::{dependencies, listed};
 use crate::rules::{Context, Report, Rule};
 
-pub(crate) const RULE: Rule = Rule::new("cbd-inherited", Severity::Hint, include_str!("inherited.md"), check);
+pub(crate) const RULE: Rule = Rule::new("cbd-inherited", Severity::Hint, include_str!("inherited.md"), check)
+    .concerning(|node, _| node.decl.writes_flag() && !node.heirs(false).nodes.is_empty());
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     let mut propagation = Propagation::new(context.is_always_flagged);

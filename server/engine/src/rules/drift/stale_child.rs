@@ -17,8 +17,9 @@ use crate::syntax::{Block, Location};
 use crate::values::same_repetition;
 
 /// The finding is on the child, and the change is the parent's. So this rule looks for the changes itself.
-pub(crate) const RULE: Rule =
-    Rule::new("stale-child", Severity::Warning, include_str!("stale_child.md"), check).on_change(judge);
+pub(crate) const RULE: Rule = Rule::new("stale-child", Severity::Warning, include_str!("stale_child.md"), check)
+    .on_change(judge)
+    .concerning(|_, facts| facts.is_some_and(|facts| !facts.parents().is_empty()));
 
 const KEY: &str = "replace_triggered_by";
 

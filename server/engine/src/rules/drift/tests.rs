@@ -257,6 +257,11 @@ fn other_owners_of_a_value_are_known() {
             (resource("aws_ssm_parameter.p", "value = \"CHANGE_ME\""), "warning"),
             (resource("aws_ssm_parameter.p", "value = jsonencode({ user = \"\", password = \"\" })"), "warning"),
             (resource("aws_ssm_parameter.p", "value = jsonencode({ placeholder = \"a\", note = \"\" })"), ""),
+            (
+                "variable \"s\" { default = \"changeme\" }\n".to_owned()
+                    + &resource("aws_ssm_parameter.p", "value = var.s"),
+                "",
+            ),
             (resource("aws_ssm_parameter.p", "value = \"todos.example.com\""), ""),
             (
                 resource("azurerm_kubernetes_cluster_node_pool.p", "node_count = 1; enable_auto_scaling = true"),

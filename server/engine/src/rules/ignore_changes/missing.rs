@@ -92,7 +92,9 @@ fn switches<'a>(values: &Values, node: Node<'a>, row: &'a SelfScaling) -> Vec<Ri
     };
     let parents = row.switch.rsplit_once('.').map(|(parent, _)| node.decl.written_at(parent)).unwrap_or_default();
     let rival = |switch: Item<'a>| {
-        let value = |attr: Attr<'_>| values.of(node.instance, attr.expr(), Given::Defaults);
+        // A placeholder that is only the default of a root variable is there to be overridden.
+        let given = if row.when == When::Placeholder { Given::Callers } else { Given::Defaults };
+        let value = |attr: Attr<'_>| values.of(node.instance, attr.expr(), given);
         let is_on = match switch {
             Item::Attr(attr)
                 if attr.name() == switch_name(row) && attr.file.is_json() && attr.text().starts_with(['{', '[']) =>
@@ -163,9 +165,10 @@ fn tell<'a>(change: PlannedChange<'_, 'a>, report: &mut Report<'_>, rival: &Riva
     let happens = change.does(Action::Update).min(Answer::yes_or_maybe(is_sure));
     let Some(severity) = change.severity(happens, Outcome::SilentDamage) else { return };
     let (span, address) = (place.span, change.address());
+    let changes = if happens == Answer::Yes { "changes" } else { "may change" };
     let (message, label) = match &rival.name {
         Some(name) => (
-            format!("{name} changes `{attribute}` of `{address}`, and each apply resets it to {reset}"),
+            format!("{name} {changes} `{attribute}` of `{address}`, and each apply then resets it to {reset}"),
             Some((rival.location.clone(), "this makes it change outside Terraform".to_owned())),
         ),
         None => (format!("an apply can put the placeholder in `{address}` back over the real `{attribute}`"), None),

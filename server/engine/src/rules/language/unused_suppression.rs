@@ -76,12 +76,32 @@ fn report_name(
                 .at(file.locate(span), format!("there is no rule `{name}`{}", did_you_mean(near)))
                 .fix(|| Patch::default().replace(file, span, near?).risky(format!("Change to `{}` (a guess)", near?)));
         }
-        Some(rule) if is_sure && rule.name != RULE.name && rule.runs_in(context) => {
+        Some(rule)
+            if is_sure
+                && rule.name != RULE.name
+                && rule.runs_in(context)
+                && !may_be_needed(context, file, directive, rule) =>
+        {
             let message = format!("there is no `{name}` finding here to suppress");
             report.at(file.locate(span), message).help("remove it").fix(|| removal(file, directive, span));
         }
         Some(_) => {}
     }
+}
+
+/// `check` is silent about an unlikely edit, but the comment still counts in `impact` when that edit comes.
+fn may_be_needed(context: &Context<'_>, file: &SourceFile, directive: &Directive, rule: &Rule) -> bool {
+    let Some(concerns) = rule.concerns else { return false };
+    let covered: Vec<_> = match directive.covers.end {
+        usize::MAX => file.blocks().collect(),
+        end => [directive.covers.start, end.saturating_sub(1)]
+            .into_iter()
+            .filter_map(|at| file.block_at(at as u32))
+            .collect(),
+    };
+    let mut nodes =
+        covered.into_iter().filter_map(|block| context.module.declared_by(block)).flat_map(|decl| context.nodes(decl));
+    nodes.any(|node| node.is_resource() && concerns(node, node.facts().resource))
 }
 
 fn removal(file: &SourceFile, directive: &Directive, name: Span) -> Option<Fix> {

@@ -12,10 +12,12 @@ use crate::providers::ResourceType;
 use crate::rules::{Context, Report};
 use crate::syntax::Location;
 
+pub(crate) type Concerns = fn(Node<'_>, Option<&ResourceType>) -> bool;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Hazard {
     /// Picks the resources that can have it. It is asked of every resource, so it must be cheap.
-    pub concerns: fn(Node<'_>, Option<&ResourceType>) -> bool,
+    pub concerns: Concerns,
     /// The changes that `check` tries on such a resource.
     pub suppose: for<'a> fn(&Tracer, Node<'a>) -> Vec<Supposition<'a>>,
     /// Reports what goes wrong in one change, if anything does.

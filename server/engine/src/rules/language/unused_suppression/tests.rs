@@ -118,3 +118,12 @@ fn each_written_suppression_works() {
         assert!(written.iter().all(|text| Project::new(text).workspace().check(Path::new(ROOT)).is_empty()));
     }
 }
+
+#[test]
+fn a_comment_for_an_unlikely_edit_is_not_unused() {
+    let marks = |type_name| {
+        let block = format!("resource \"{type_name}\" \"a\" {{\n  name = \"a\"\n}}\n");
+        Project::new(&format!("# lifecycle-ls: ignore[cbd-name-collision]\n{block}")).marks().len()
+    };
+    assert_eq!((marks("aws_iam_role"), marks("aws_lb_listener")), (0, 1));
+}
