@@ -48,3 +48,34 @@ fn a_template_that_cannot_be_rendered_still_changes_with_what_it_includes() {
     sandbox.write("new/part", "two");
     assert_eq!(changes(&sandbox, ""), [false]);
 }
+
+#[test]
+fn an_archive_changes_with_the_files_in_it_and_no_others() {
+    let main = "data \"archive_file\" \"code\" {\n  source_dir = \"src\"\n  excludes = [\"*.md\", \"tests\"]\n}\n"
+        .to_owned()
+        + &probe("data.archive_file.code.output_base64sha256");
+    let sandbox =
+        Sandbox::new(&[("old/main.tf", &main), ("new/main.tf", &main), ("old/src/a.py", ""), ("new/src/a.py", "")]);
+    sandbox.write("new/src/notes.md", "new");
+    sandbox.write("new/src/tests/a.py", "new");
+    assert_eq!(changes(&sandbox, ""), [false; 0]);
+    sandbox.write("new/src/a.py", "new");
+    assert_eq!(changes(&sandbox, ""), [true]);
+}
+
+#[test]
+fn a_policy_document_surely_changes_only_with_its_meaning() {
+    let main = |statement: &str| {
+        format!("data \"aws_iam_policy_document\" \"p\" {{\n  statement {{\n{statement}\n  }}\n}}\n")
+            + &probe("data.aws_iam_policy_document.p.json")
+    };
+    let sandbox = Sandbox::new(&[("old/main.tf", &main("actions = [\"a\", \"b\"]"))]);
+    for (statement, expected) in [
+        ("actions = [\"b\", \"a\"]", &[false]),
+        ("actions = [\"a\", \"b\"]\nsid = \"\"\nresources = []", &[false]),
+        ("actions = [\"a\", \"b\", \"c\"]", &[true]),
+    ] {
+        sandbox.write("new/main.tf", main(statement));
+        assert_eq!(changes(&sandbox, ""), expected, "{statement}");
+    }
+}

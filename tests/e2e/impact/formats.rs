@@ -36,7 +36,7 @@ fn json_has_the_documented_fields() {
     let expected = json!({
         "deployment": "after", "down_meanwhile": false, "data_loss": null,
         "root": "after", "address": "terraform_data.a", "action": "replace", "create_first": false, "certain": true,
-        "because": ["triggers_replace changed"], "file": "after/main.tf", "line": 1,
+        "because": ["triggers_replace changed"], "missing": [], "file": "after/main.tf", "line": 1,
         "instances": [{"address": "terraform_data.a", "action": "replace", "certain": true}],
         "chains": [[{"message": "`triggers_replace` changed", "file": "after/main.tf", "line": 2, "column": 3}]],
     });

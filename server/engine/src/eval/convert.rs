@@ -47,6 +47,9 @@ impl Value {
         match (ty, self) {
             (Type::Any | Type::Unknown, _) => Ok(self.clone()),
             (_, Self::Null | Self::NullOf(_)) => self.hollow_type(ty).map(Self::null_of),
+            (Type::List(_) | Type::Set(_), Self::Unknown(_)) => {
+                Ok(self.convert_unknown(ty).split_like(self, |part| part.convert(ty).ok()))
+            }
             (_, Self::Unknown(_)) => Ok(self.convert_unknown(ty)),
             (Type::String, _) => self.to_text().map(Self::String),
             (Type::Number, Self::String(text)) => Self::number(text),

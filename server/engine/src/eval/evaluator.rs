@@ -6,6 +6,7 @@ use smol_str::SmolStr;
 
 use super::convert::are_uniform;
 use super::memo::{Identity, Input, MIN_STEPS, Record, Site, distinct};
+use super::split::Split;
 use super::{
     Error, Fields, Lookup, MappingKind, Number, Pending, Scope, SequenceKind, Shape, Type, Value, functions, operators,
 };
@@ -452,13 +453,33 @@ impl<'a> Evaluator<'a> {
 
     fn for_expression(&mut self, each: &For) -> Outcome {
         let collection = self.value(&each.over.collection)?;
+        let Some(Split { known, rest }) = collection.split().filter(|_| !each.grouped) else {
+            return self.for_each_of(each, &collection);
+        };
+        self.spend_on(&collection)?;
+        let whole = self.for_unknown(each, &collection)?;
+        // An index depends on all that comes before it.
+        if known.items().is_ok() && each.over.key.is_some() {
+            return Ok(whole);
+        }
+        let (own, rest) = (self.for_each_of(each, &known)?, self.for_unknown(each, &rest)?);
+        // A known entry of a map hides any other of its key, so it has to go on hiding it.
+        let hides_all = |own: &Fields| known.fields().into_iter().flatten().all(|(key, _)| own.contains_key(key));
+        Ok(match own.fields() {
+            Ok(own) if hides_all(own) => Value::open(own.clone(), rest),
+            Err(_) if known.items().is_ok() => whole.with_split(Split { known: own, rest }),
+            _ => whole,
+        })
+    }
+
+    fn for_each_of(&mut self, each: &For, collection: &Value) -> Outcome {
         if collection.has_unknown_keys() && collection.pending() == collection.pending_itself()
             || collection.is_unknown()
         {
-            return self.for_unknown(each, &collection);
+            return self.for_unknown(each, collection);
         }
         let mut rows = Vec::new();
-        for entry in self.entries(&collection)? {
+        for entry in self.entries(collection)? {
             rows.extend(self.with(&each.over, entry, |this| this.row(each))?);
         }
         if rows.iter().any(|[filter, ..]| filter.is_unknown()) {

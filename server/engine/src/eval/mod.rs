@@ -10,6 +10,7 @@ mod memo;
 mod number;
 mod operators;
 mod sets;
+mod split;
 #[cfg(test)]
 mod tests;
 mod types;

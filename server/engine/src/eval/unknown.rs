@@ -8,6 +8,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::Error;
+use super::split::Split;
 use super::value::{Fields, Summary, Value};
 
 pub(crate) fn fingerprint(of: impl Hash) -> u64 {
@@ -24,14 +25,16 @@ pub(crate) enum Pending {
     Yes,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Unknown {
     pub(super) summary: Summary,
     shape: Shape,
+    /// For a sequence.
+    pub(super) split: Option<Box<Split>>,
 }
 
 /// What is known of an unknown value. It keeps a change to one part from clouding the others.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Shape {
     Any,
     /// It stands for a value that is past the limits of size.
@@ -75,7 +78,7 @@ pub(crate) enum Shape {
 impl Value {
     fn shaped(shape: Shape, summary: Summary) -> Self {
         let summary = Summary { known: false, ..summary };
-        summary.overflow().unwrap_or_else(|| Self::Unknown(Arc::new(Unknown { summary, shape })))
+        summary.overflow().unwrap_or_else(|| Self::Unknown(Arc::new(Unknown { summary, shape, split: None })))
     }
 
     pub(crate) fn unknown(fingerprint: u64, pending: Pending) -> Self {
@@ -84,6 +87,16 @@ impl Value {
 
     pub(super) fn too_large(fingerprint: u64, pending: Pending) -> Self {
         Self::shaped(Shape::TooLarge, Summary { pending, ..Summary::leaf(fingerprint, 1) })
+    }
+
+    pub(super) fn with_split(mut self, split: Split) -> Self {
+        if let Self::Unknown(unknown) = &mut self
+            && !split.known.has_unknown_keys()
+            && split.rest.is_unknown()
+        {
+            Arc::make_mut(unknown).split = Some(Box::new(split));
+        }
+        self
     }
 
     pub(crate) fn unknown_string(fingerprint: u64, pending: Pending) -> Self {

@@ -82,6 +82,8 @@ pub struct Change {
     pub instances: Vec<InstanceChange>,
     /// At least one. Each leads from the resource back to an edit, which is its last cause.
     pub chains: Vec<Vec<Cause>>,
+    /// For one that is not certain: the first few values that it lacks, each with how to supply it, worded as causes are.
+    pub missing: Vec<String>,
 }
 
 /// The data that a change deletes.
@@ -163,6 +165,7 @@ fn sum_up(address: String, steps: &[&Step<'_>]) -> Option<Change> {
         is_module: worst.place.0.last().is_some_and(|last| last.address.kind == Kind::Call),
         loss: None,
         is_down: false,
+        missing: if worst.is_certain { Vec::new() } else { worst.missing.clone() },
         location: worst.location.clone(),
         instances: steps.iter().map(instance).collect(),
         chains: chains.iter().map(|chain| chain.iter().map(|cause| Cause::clone(cause)).collect()).collect(),

@@ -160,7 +160,9 @@ impl<'a> Planning<'_, 'a> {
                 _ => None,
             };
             let firing = |id: &ObjectId| (fires(&trigger, &self.values.objects[*id], old), *id);
-            let surest = match key.filter(|key| *key != Key::Unknown && group.extent.is_none()) {
+            let surest = match key
+                .filter(|key| *key != Key::Unknown && (group.extent.is_none() || group.member(key).is_some()))
+            {
                 Some(key) => group.members.get(&key).map(firing),
                 None => {
                     let mut known = self.state.firings.borrow_mut();

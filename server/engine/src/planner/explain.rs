@@ -77,6 +77,11 @@ fn led_by(cause: Cause, mut chains: Vec<Chain>) -> Vec<Chain> {
     chains
 }
 
+/// For dotted paths.
+pub(super) fn is_under(inner: &str, outer: &str) -> bool {
+    inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
 fn verb(difference: Difference, new: &Value) -> &'static str {
     match (difference, new.pending()) {
         (_, Pending::Yes) => "is known only after apply",
@@ -179,9 +184,6 @@ impl<'a> Explainer<'_, 'a> {
     /// The arguments at, under or above a dotted path that differ from those of `prior`.
     fn written_questions(&self, object: &Object<'a>, prior: &Object<'a>, path: &str) -> Vec<Question> {
         let old = self.old;
-        let is_under = |inner: &str, outer: &str| {
-            inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
         let is_related = |written: &str| path.is_empty() || is_under(written, path) || is_under(path, written);
         let unchanged: FxHashSet<_> =
             prior.written.iter().map(|(path, trace)| (path, old.traces[*trace].value.fingerprint())).collect();
@@ -274,27 +276,14 @@ impl<'a> Explainer<'_, 'a> {
     }
 }
 
-fn trace_step(old: Option<&Trace<'_>>, new: &Trace<'_>, path: &[Value]) -> Step {
-    let mut focus = Focus {
-        old: old.and_then(|it| it.attr).map(|it| (it, it.expr())),
-        new: new.attr.map(|it| (it, it.expr())),
-        path,
-        location: None,
-    };
-    focus.narrow();
+fn trace_step<'a>(old: Option<&Trace<'a>>, new: &Trace<'a>, path: &[Value]) -> Step {
+    let focus = Focus::on(old, new, path);
     let location = focus.location.clone().or(new.attr.map(Attr::key)).unwrap_or_else(|| new.node.decl.location());
-    let is_within = |read: &&Read| {
-        read.span
-            .zip(focus.new)
-            .is_none_or(|(span, (_, expr))| expr.span.start <= span.start && span.end <= expr.span.end)
-    };
     let before: FxHashMap<u64, &Read> = old.iter().flat_map(|old| &old.reads).map(|read| (read.name, read)).collect();
-    // What a bare reference leaves of the path applies to what it refers to.
-    let rest = if focus.new.is_some_and(|(_, expr)| expr.unwrapped().traversal().is_some()) { focus.path } else { &[] };
     let is_sensitive =
         old.into_iter().chain([new]).any(is_sensitive) || path.iter().filter_map(Value::as_str).any(names_a_secret);
     let mut step = Step { is_edit: focus.is_edited(), is_sensitive, ..Step::default() };
-    for read in new.reads.iter().filter(is_within) {
+    for read in new.reads.iter().filter(|read| focus.covers(read)) {
         let was = before.get(&read.name);
         let differs = was.map_or(read.value.pending().into(), |was| Difference::between(&was.value, &read.value));
         match &read.source {
@@ -304,7 +293,7 @@ fn trace_step(old: Option<&Trace<'_>>, new: &Trace<'_>, path: &[Value]) -> Step 
                 step.known.extend(prefixed(format!("{file} changed"), location.clone(), Vec::new()))
             }
             source => {
-                let path = read.path.iter().chain(rest).take(MAX_PATH).cloned().collect();
+                let path = read.path.iter().chain(focus.rest()).take(MAX_PATH).cloned().collect();
                 step.further.push(Question { old: was.map(|was| was.source.clone()), new: source.clone(), path });
             }
         }
@@ -334,14 +323,31 @@ fn subject(trace: &Trace<'_>) -> String {
 }
 
 /// The part of an argument's two versions that a question is about.
-struct Focus<'p, 'a> {
+pub(super) struct Focus<'p, 'a> {
     old: Option<(Attr<'a>, &'a Expr)>,
     new: Option<(Attr<'a>, &'a Expr)>,
     path: &'p [Value],
     location: Option<Location>,
 }
 
-impl Focus<'_, '_> {
+impl<'p, 'a> Focus<'p, 'a> {
+    pub(super) fn on(old: Option<&Trace<'a>>, new: &Trace<'a>, path: &'p [Value]) -> Self {
+        let side = |trace: &Trace<'a>| trace.attr.map(|attr| (attr, attr.expr()));
+        let mut focus = Self { old: old.and_then(side), new: side(new), path, location: None };
+        focus.narrow();
+        focus
+    }
+
+    pub(super) fn covers(&self, read: &Read) -> bool {
+        read.span
+            .zip(self.new)
+            .is_none_or(|(span, (_, expr))| expr.span.start <= span.start && span.end <= expr.span.end)
+    }
+
+    /// What a bare reference leaves of the path applies to what it refers to.
+    pub(super) fn rest(&self) -> &'p [Value] {
+        if self.new.is_some_and(|(_, expr)| expr.unwrapped().traversal().is_some()) { self.path } else { &[] }
+    }
     fn is_edited(&self) -> bool {
         let spelt = |side: Option<(Attr<'_>, &Expr)>| side.map(|(attr, expr)| spelling(attr, expr));
         spelt(self.old) != spelt(self.new)

@@ -9,6 +9,7 @@ mod effects;
 mod explain;
 mod ignore;
 mod literals;
+mod missing;
 mod moves;
 mod outputs;
 mod plan;

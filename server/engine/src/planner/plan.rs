@@ -45,6 +45,8 @@ pub(crate) struct Step<'a> {
     /// Its block, or where that or the call around it was.
     pub location: Location,
     pub chains: Vec<Chain>,
+    /// The values that it lacks to be certain.
+    pub missing: Vec<String>,
 }
 
 impl<'a> Plan<'a> {
@@ -98,6 +100,7 @@ impl Step<'_> {
             after,
             location,
             chains: Vec::new(),
+            missing: Vec::new(),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::missing::missing;
 use super::prior::PriorState;
 use super::reach::{Edits, Unreached};
 use super::removal::removals;
@@ -84,8 +85,13 @@ fn planned<'a>(new: &Evaluation<'a>, state: &PriorState<'a>, object: &Object<'a>
         [(Action::Create, outcome.create), (Action::Replace, outcome.replace), (Action::Update, outcome.change)];
     let (action, certainty) = actions.into_iter().find(|(_, certainty)| *certainty != Difference::None)?;
     let prior = outcome.prior.map(|prior| &old.objects[prior]);
+    let is_certain = prior.is_none_or(|prior| prior.extent.is_none()) && object.weigh(certainty) == Difference::Certain;
     Some(Step {
-        is_certain: prior.is_none_or(|prior| prior.extent.is_none()) && object.weigh(certainty) == Difference::Certain,
+        is_certain,
+        missing: match is_certain || state.supposed.is_some() {
+            true => Vec::new(),
+            false => missing([(new, Some(object)), (old, prior)], &object.place, &outcome.altered),
+        },
         create_first: action == Action::Replace
             && object.node.is_resource()
             && (object.node.flag() != Flag::Absent || object.node.decl.lifecycle().forgets()),

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::absence::Absence;
 use super::explain::prefixed;
+use super::missing::missing;
 use super::prior::PriorState;
 use super::{Action, Step};
 use crate::eval::Difference;
@@ -52,6 +53,7 @@ pub(super) fn removals<'a>(
             node,
             was: Some(object.node),
             depth: absence.depth(),
+            missing: missing([(new, None), (old, None)], place, &[]),
             before: object.config.clone(),
             chains,
             ..Step::new(

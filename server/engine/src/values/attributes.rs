@@ -1,8 +1,8 @@
 //! The value of a reference to one object: its arguments, and a stand-in for each attribute that the provider sets.
 
 use super::body::value_type;
-use super::{Object, default_of, is_exact};
-use crate::eval::{self, Difference, Pending, Shape, Value, fingerprint};
+use super::{Object, default_of, digests, is_exact};
+use crate::eval::{self, Difference, Fields, Pending, Shape, Value, fingerprint};
 use crate::model::Kind;
 use crate::providers::{Member, Object as Schema, Type};
 
@@ -16,16 +16,25 @@ pub(crate) fn of(object: &Object<'_>) -> Value {
     }
     match object.node.facts().schema {
         Some(schema) if !object.config.is_unknown() => {
-            with_mirror(object, fill(object, schema, &object.config, "", object.identity))
+            let filled = fill(object, schema, &object.config, "", object.identity);
+            match filled.fields() {
+                Ok(fields) if !object.is_managed() => Value::object(with_digests(object, fields.clone())),
+                _ => with_mirror(object, filled),
+            }
         }
         // The outputs of a module have nothing to do with its arguments.
         _ if object.kind() == Kind::Call => stand_in(object.identity, computed.min(Pending::Maybe), false),
         _ => {
-            let mut fields = object.config.fields().cloned().unwrap_or_default();
+            let mut fields = with_digests(object, object.config.fields().cloned().unwrap_or_default());
             fields.entry("id".into()).or_insert_with(|| stand_in(fingerprint((object.identity, "id")), computed, true));
             Value::open(fields, stand_in(object.identity, computed.min(Pending::Maybe), false))
         }
     }
+}
+
+fn with_digests(object: &Object<'_>, mut fields: Fields) -> Fields {
+    fields.extend(digests::of(object).into_iter().map(|(name, value)| (name.into(), value)));
+    fields
 }
 
 fn stand_in(identity: u64, pending: Pending, is_string: bool) -> Value {

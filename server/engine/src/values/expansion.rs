@@ -19,7 +19,7 @@ pub(crate) struct Instances {
     pub has_modules: bool,
     /// Its `count`, `for_each` or `enabled`.
     pub repetition: Option<TraceId>,
-    /// Stands for its keys when they are unknown. The one member is then a typical one.
+    /// Stands for those of its keys that are unknown. The member that has no name is a typical one of them.
     pub extent: Option<Value>,
 }
 
@@ -35,6 +35,7 @@ impl<'a> Evaluation<'a> {
         for (key, binding) in instances {
             let context = Context { module: context.module, bindings: Vec::from_iter(binding) };
             let place = module.child(node.decl.address(), key.clone());
+            let extent = if matches!(key, Key::Name(_)) { outer } else { extent };
             self.room = self.room.saturating_sub(cost);
             let member = match callee {
                 Some(instance) => {
@@ -64,20 +65,23 @@ impl<'a> Evaluation<'a> {
             return (Instances::default(), vec![(Key::None, None)]);
         };
         let trace = self.trace(context, node, attr);
-        let (value, collection) = (trace.value.clone(), self.keep(trace));
+        let (mut value, collection) = (trace.value.clone(), self.keep(trace));
         let name = if matches!(repetition, Repetition::Count(_)) { "count" } else { "each" };
         let bind = |key, value| repetition.attr().map(|_| Binding { name: name.into(), key, value, collection });
         let mut group = Instances { repetition: Some(collection), ..Instances::default() };
         let most = (self.room / self.cost_of(context, node)).max(1);
-        if let Some(known) = known_instances(repetition, &value, most) {
+        let split = value.split().filter(|_| matches!(repetition, Repetition::ForEach(_)));
+        let mut instances = Vec::new();
+        if let Some(known) = known_instances(repetition, split.as_ref().map_or(&value, |split| &split.known), most) {
             let may_show = self.public_texts(collection);
-            let instance = |(mut key, value): (Key, Value)| {
+            instances.extend(known.into_iter().map(|(mut key, value)| {
                 if let Key::Name(name) = &mut key {
                     name.is_secret = !may_show(&name.text);
                 }
                 (key.clone(), bind(key.to_value(), value))
-            };
-            return (group, known.into_iter().map(instance).collect());
+            }));
+            let Some(split) = split else { return (group, instances) };
+            value = split.rest;
         }
         self.is_cut_short |= value.to_index().unwrap_or_else(|_| value.elements().count()) > most;
         let extent = if matches!(repetition, Repetition::ForEach(_)) { value.extent() } else { value.clone() };
@@ -89,7 +93,8 @@ impl<'a> Evaluation<'a> {
         // An instance that stays keeps its key, whatever becomes of the others.
         let key = Value::opaque("instance key");
         let element = if value.is_unknown() { value.typical_entry(0).1 } else { value.get(&key).unwrap_or(value) };
-        (group, vec![(if repetition.attr().is_some() { Key::Unknown } else { Key::None }, bind(key, element))])
+        instances.push((if repetition.attr().is_some() { Key::Unknown } else { Key::None }, bind(key, element)));
+        (group, instances)
     }
 
     /// The value of a reference to the block itself.
@@ -97,7 +102,7 @@ impl<'a> Evaluation<'a> {
         let Some(group) = self.need_instances(module, node) else { return Trace::plain(node, Value::missing()) };
         let mut trace = Trace::plain(node, Value::Null);
         if let Some(repetition) = group.repetition {
-            let keys = group.extent.clone().unwrap_or_else(|| Value::opaque(Vec::from_iter(group.members.keys())));
+            let keys = Value::derived(Vec::from_iter(group.members.keys()), &group.extent);
             trace.reads.push(Read::whole(0, Source::Trace(repetition), keys));
         }
         let mut values = Vec::new();
@@ -115,11 +120,16 @@ impl<'a> Evaluation<'a> {
         trace.value = match (node.decl.repetition(), group.extent.clone()) {
             (Repetition::Single, None) => values.pop().unwrap_or(Value::Null),
             (Repetition::Single, Some(enabled)) => Value::either(enabled, values.swap_remove(0), Value::Null),
-            (_, Some(extent)) => Value::each(extent, values.swap_remove(0)),
+            (Repetition::Count(_), Some(extent)) => Value::each(extent, values.swap_remove(0)),
             (Repetition::Count(_), None) => Value::tuple(values),
-            (Repetition::ForEach(_), None) => Value::object(
-                group.members.keys().filter_map(|key| key.to_value().to_text().ok()).zip(values).collect(),
-            ),
+            (Repetition::ForEach(_), extent) => {
+                let typical = group.members.keys().position(|key| *key == Key::Unknown).map(|at| values.remove(at));
+                let named = group.members.keys().filter_map(|key| key.to_value().to_text().ok()).zip(values).collect();
+                match extent.zip(typical) {
+                    Some((extent, typical)) => Value::open(named, Value::each(extent, typical)),
+                    None => Value::object(named),
+                }
+            }
         };
         trace
     }
@@ -133,6 +143,13 @@ impl<'a> Evaluation<'a> {
             fields.insert(name.clone(), value.clone());
         }
         Value::object(fields)
+    }
+}
+
+impl Instances {
+    /// The member with this key, unless it is a typical one.
+    pub fn member(&self, key: &Key) -> Option<&usize> {
+        self.members.get(key).filter(|_| self.extent.is_none() || matches!(key, Key::Name(_)))
     }
 }
 

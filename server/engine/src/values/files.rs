@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::reader::Reader;
@@ -107,12 +107,13 @@ impl<'a> Evaluation<'a> {
             let Ok(Value::String(path)) = object.config.get(&Value::string(name)) else { continue };
             let value = match name {
                 _ if path.is_empty() => continue,
-                FOLDER_ARGUMENT => self.digest_files(&path, "**"),
+                FOLDER_ARGUMENT => self.digest_folder(&path, object.config.get(&Value::string("excludes")).ok()),
                 _ => self.read_file("filesha1", &path).unwrap_or(Value::Null),
             };
             digests.push(value.fingerprint());
-            let is_public =
-                value.as_str().is_some() || object.written.iter().all(|&(_, trace)| !self.traces[trace].is_secret);
+            object.contents = Some(value.clone()).filter(|value| !value.is_null());
+            let is_public = (value.as_str().is_some() && name != FOLDER_ARGUMENT)
+                || object.written.iter().all(|&(_, trace)| !self.traces[trace].is_secret);
             let read = Read {
                 span: None,
                 name: 0,
@@ -177,9 +178,35 @@ impl<'a> Evaluation<'a> {
     /// Changes when any of the files does.
     pub(crate) fn digest_files(&mut self, dir: &str, pattern: &str) -> Value {
         let names = self.find_files(dir, pattern).unwrap_or_default();
-        self.steps_left = self.steps_left.saturating_sub(names.len() * 10);
-        let digest = |name: &String| self.read_file("filesha1", &format!("{dir}/{name}")).map(|it| it.fingerprint());
-        Value::opaque(names.iter().zip(names.iter().map(digest).collect::<Vec<_>>()).collect::<Vec<_>>())
+        Value::opaque(self.digest_of(dir, names.iter()))
+    }
+
+    /// Of the files in a folder that `excludes` does not name, by themselves or by a folder above them. It is known
+    /// if all of that is.
+    fn digest_folder(&mut self, dir: &str, excludes: Option<Value>) -> Value {
+        let Some(names) = self.find_files(dir, "**") else { return Value::opaque("unlisted") };
+        let (mut excluded, mut is_known) = (FxHashSet::default(), excludes.as_ref().is_none_or(Value::is_known));
+        for pattern in excludes.iter().flat_map(Value::elements).filter_map(Value::as_str) {
+            for pattern in [pattern.to_owned(), format!("{pattern}/**")] {
+                let found = self.find_files(dir, &pattern);
+                is_known &= found.is_some();
+                excluded.extend(found.iter().flat_map(|names| names.iter().cloned()));
+            }
+        }
+        let digest = self.digest_of(dir, names.iter().filter(|name| !excluded.contains(*name)));
+        if is_known && digest.is_known() {
+            Value::string(digest.fingerprint().to_string())
+        } else {
+            Value::opaque(digest)
+        }
+    }
+
+    fn digest_of<'n>(&mut self, dir: &str, names: impl Iterator<Item = &'n String>) -> Value {
+        let digest = |name: &String| {
+            self.steps_left = self.steps_left.saturating_sub(10);
+            (name.into(), self.read_file("filesha1", &format!("{dir}/{name}")).unwrap_or(Value::Null))
+        };
+        Value::object(names.map(digest).collect())
     }
 }
 

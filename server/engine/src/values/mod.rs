@@ -3,6 +3,7 @@
 mod attributes;
 mod body;
 mod defaults;
+mod digests;
 mod evaluation;
 mod expansion;
 mod files;

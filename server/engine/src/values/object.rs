@@ -25,6 +25,8 @@ pub(crate) struct Object<'a> {
     pub written: Vec<(SmolStr, TraceId)>,
     /// Tells its computed attributes from those of other objects.
     pub identity: u64,
+    /// For a data source: a digest of the files that it reads, if that is known.
+    pub(super) contents: Option<Value>,
     pub outcome: Outcome,
     value: OnceCell<Value>,
 }
@@ -89,6 +91,7 @@ impl<'a> Evaluation<'a> {
             config,
             written,
             identity,
+            contents: None,
             outcome: Outcome::default(),
             value: OnceCell::new(),
         };

@@ -162,7 +162,7 @@ impl<'a> Reader<'_, 'a> {
             (Repetition::ForEach(_), Some(key)) => (key.to_text().ok().map(|text| Key::Name(text.into())), used + 1),
             _ => (None, used),
         };
-        let Some(&member) = key.and_then(|key| group.members.get(&key)).filter(|_| group.extent.is_none()) else {
+        let Some(&member) = key.and_then(|key| group.member(&key)) else {
             return Some(None);
         };
         let Some(callee) = node.callee().filter(|_| group.has_modules) else {

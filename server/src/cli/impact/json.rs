@@ -39,6 +39,7 @@ struct Change<'a> {
     down_meanwhile: bool,
     data_loss: Option<Loss<'a>>,
     because: Vec<String>,
+    missing: &'a [String],
     file: &'a str,
     line: usize,
     instances: Vec<Instance<'a>>,
@@ -95,6 +96,7 @@ pub(super) fn render<'a>(outlook: &'a Outlook) -> String {
                 accepted: it.accepted.as_deref(),
             }),
             because: chains(change).map(sentence).collect(),
+            missing: &change.missing,
             file: place.file,
             line: place.line,
             instances: instances

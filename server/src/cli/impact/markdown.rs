@@ -189,6 +189,7 @@ impl Page<'_> {
         let mut lines = Vec::from_iter(accepted(lead).map(|reason| format!("Accepted: {}", prose(reason))));
         lines.extend(instance_lines(lead.change).iter().map(|line| prose(line)));
         lines.extend(own.iter().filter_map(|chain| self.story(chain)));
+        lines.extend(lead.change.missing.iter().map(|line| format!("To be sure: {}", prose(line))));
 
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         others.iter().for_each(|it| groups.entry(fate(it)).or_default().push(it));

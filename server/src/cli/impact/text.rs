@@ -131,6 +131,7 @@ impl Page<'_> {
             }
             previous = chain;
         }
+        text.extend(affected.change.missing.iter().map(|line| format!("{indent}    help: {}\n", printable(line))));
         text
     }
 

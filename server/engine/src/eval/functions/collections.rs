@@ -2,6 +2,7 @@
 
 use super::Outcome;
 use super::strings::graphemes;
+use crate::eval::split::Split;
 use crate::eval::{Error, SequenceKind, Shape, Type, Value, operators};
 
 pub(super) fn call(name: &str, arguments: &[Value]) -> Outcome {
@@ -21,6 +22,9 @@ pub(super) fn call(name: &str, arguments: &[Value]) -> Outcome {
         }
         ("coalesce", _) => coalesce(arguments),
         ("flatten", [list]) => flatten(list),
+        ("setunion", _) if arguments.iter().any(Value::is_unknown) => {
+            unknown_concat(arguments).convert(&Type::Set(any()))
+        }
         ("concat", _) if arguments.iter().any(Value::is_unknown) => Ok(unknown_concat(arguments)),
         _ if arguments.iter().any(Value::has_unknown_keys) => Err(Error::Undecided),
         _ => rearrange(name, arguments),
@@ -127,6 +131,22 @@ fn concat(lists: &[Value]) -> Outcome {
 }
 
 fn unknown_concat(lists: &[Value]) -> Value {
+    let (mut known, mut rests) = (Vec::new(), Vec::new());
+    for list in lists {
+        match list.split() {
+            Some(Split { known: own, rest }) => {
+                known.extend(own.elements().cloned());
+                rests.push(rest);
+            }
+            None if list.is_unknown() => rests.push(list.clone()),
+            None => known.extend(list.elements().cloned()),
+        }
+    }
+    let rest = if let [only] = &rests[..] { only.clone() } else { all_of(&rests) };
+    all_of(lists).with_split(Split { known: Value::tuple(known), rest })
+}
+
+fn all_of(lists: &[Value]) -> Value {
     let extent = Value::derived("concat", &lists.iter().map(Value::extent).collect::<Vec<_>>());
     let filled = lists.iter().filter(|list| list.is_unknown() || list.elements().next().is_some());
     Value::in_unknown_order(extent, filled.map(|list| list.typical_entry(0).1).collect())

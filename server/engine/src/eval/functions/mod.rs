@@ -34,9 +34,15 @@ pub(super) fn call(name: &str, arguments: &[Value], steps_left: &mut usize) -> O
     let families = FOR_ANY.iter().chain(if are_known { FOR_KNOWN } else { &[] });
     let by_regex = std::iter::once_with(|| regex::call(name, arguments, steps_left)).take(are_known.into());
     let mut outcomes = families.map(|family| family(name, arguments)).chain(by_regex);
-    outcomes
-        .find(|outcome| !matches!(outcome, Err(Error::Undecided)))
-        .unwrap_or_else(|| Ok(unknown_result(name, arguments)))
+    let outcome = outcomes.find(|outcome| !matches!(outcome, Err(Error::Undecided)));
+    let result = outcome.unwrap_or_else(|| Ok(unknown_result(name, arguments)))?;
+    Ok(match (name, arguments) {
+        // These judge each member by itself.
+        ("compact" | "distinct" | "keys" | "reverse" | "setsubtract" | "sort", [first, others @ ..]) => {
+            result.split_like(first, |part| call(name, &[std::slice::from_ref(part), others].concat(), steps_left).ok())
+        }
+        _ => result,
+    })
 }
 
 /// A call that ends in `last...`, where the number of those arguments is unknown.

@@ -5,6 +5,7 @@ mod changes;
 mod fast_path;
 mod findings;
 mod hazards;
+mod unknowns;
 
 use std::path::Path;
 
