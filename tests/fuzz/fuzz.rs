@@ -1,6 +1,9 @@
-//! The fuzz targets; `run` chooses one. They use only the engine's public interface.
+//! The fuzz targets; `run` chooses one. Those in this file use only the engine's public interface.
 
 #![no_main]
+
+mod deployments;
+mod downloads;
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -12,7 +15,11 @@ static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("FUZZ_
     Ok("json") => json,
     Ok("evaluator") => evaluator,
     Ok("fixes") => fixes,
-    _ => panic!("FUZZ_TARGET must be scanner, json, evaluator or fixes"),
+    Ok("variables") => deployments::variables,
+    Ok("terragrunt") => deployments::terragrunt,
+    Ok("sources") => downloads::sources,
+    Ok("archives") => downloads::archives,
+    _ => panic!("FUZZ_TARGET must name a target"),
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(bytes));
