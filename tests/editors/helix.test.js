@@ -2,15 +2,15 @@ import path from "node:path";
 import { after, before, describe, test } from "node:test";
 
 import { Helix } from "./drivers/helix.js";
-import { everyEditor } from "./scenarios.js";
-import { repeat, run, Sandbox, until } from "./support.js";
+import { everyEditor, faultShowsAndClears, propagates } from "./scenarios.js";
+import { repeat, run, Sandbox } from "./support.js";
 
 /** One Helix for a group of tests. Returns a function that gives it. */
-function session(sandbox, extra) {
+function session(sandbox) {
   let editor;
   before(async () => {
     sandbox.putServerOnPath();
-    editor = await Helix.start(sandbox, extra);
+    editor = await Helix.start(sandbox);
   });
   after(async () => {
     await editor?.quit();
@@ -20,17 +20,13 @@ function session(sandbox, extra) {
 }
 
 describe("Helix, alone and outside a repository", () => {
-  everyEditor(session(new Sandbox()));
-});
-
-describe("Helix, with settings", () => {
   const sandbox = new Sandbox();
-  const current = session(sandbox, '[language-server.lifecycle-ls.config.lifecycle-ls]\ndialect = "terraform"\n');
+  const current = session(sandbox);
 
-  test("they reach the server", async () => {
-    sandbox.addModule("enabled", "enabled");
-    await current().open("enabled/main.tf");
-    await until(() => current().errors(), 1);
+  test("a fault shows and clears, and a fix reaches an unopened file", async () => {
+    sandbox.addModule("app", "app");
+    await faultShowsAndClears(current(), "app/main.tf");
+    await propagates(current(), "app");
   });
 });
 
@@ -44,8 +40,6 @@ describe("Helix, beside a second server", () => {
   });
   const current = session(sandbox);
 
-  everyEditor(current);
-
   test("the findings of both are listed", async () => {
     const faulty = 'resource "terraform_data" "a" {\n  lifecycle {\n    nope = true\n  }\n}\n';
     sandbox.write("both/main.tf", `variable "idle" {}\n${faulty}`);
@@ -58,5 +52,8 @@ describe("Helix, beside a second server", () => {
       () => current().screen(),
       /^(?=[^]*unsupported-argument)(?=[^]*"idle" is declared but not used)/,
     );
+    await current().escape();
   });
+
+  everyEditor(current);
 });

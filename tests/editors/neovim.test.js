@@ -4,7 +4,7 @@ import path from "node:path";
 import { after, before, describe, test } from "node:test";
 
 import { Neovim } from "./drivers/neovim.js";
-import { everyEditor, faultShowsAndClears, propagates } from "./scenarios.js";
+import { editEnvironment, everyEditor, faultShowsAndClears, propagates } from "./scenarios.js";
 import { repository, run, Sandbox, until } from "./support.js";
 
 const shipped = path.join(repository, "editors/neovim");
@@ -57,9 +57,20 @@ describe("Neovim, with the plugin", () => {
     await until(async () => (await lenses())[0]?.lens.command?.title, /2/);
     await editor.goTo({ line: (await lenses())[0].lens.range.start.line + 1, before: "" });
     await editor.rpc.input("grx");
-    const listed = "return vim.iter(vim.fn.getqflist()):map(function(item) return item.text end):join('|')";
-    await until(() => editor.lua(listed), /"suffix".*\|.*"template"/);
+    await until(() => editor.quickfix(), /"suffix".*\n.*"template"/);
     await editor.lua("vim.cmd.cclose()");
+  });
+
+  test("the pending changes go to the quickfix list, and so does a base that cannot be read", async () => {
+    const list = async (base, expected) => {
+      await editor.rpc.command(`LifecycleChanges ${base}`);
+      await until(() => editor.quickfix(), expected);
+      await editor.lua("vim.cmd.cclose()");
+    };
+    await editEnvironment(editor, "list", "app/envs/prod.tfvars", "west");
+    await until(() => editor.attached());
+    await list("no-such-branch", /Cannot read no-such-branch/);
+    await list("HEAD", /prod\.tfvars:1: app@prod: terraform_data\.orders will be replaced, because .*var\.zone/);
   });
 
   test("Terraform's JSON is checked, and other JSON is left alone", async () => {

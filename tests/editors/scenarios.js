@@ -39,6 +39,25 @@ export async function propagates(editor, folder) {
   assert.match(text, /# Stands for a launch template[^]*ignore_changes +=/);
 }
 
+/** Commits the `environments` module in a folder of its own, and types a letter into one file before `text`. */
+export async function editEnvironment(editor, folder, file, text) {
+  if (!fs.existsSync(editor.sandbox.path(folder))) {
+    editor.sandbox.addModule("environments", folder);
+    await editor.sandbox.commit(folder);
+  }
+  await editor.open(`${folder}/${file}`);
+  await editor.goTo(editor.sandbox.find(`${folder}/${file}`, text));
+  await editor.type("x");
+}
+
+/** Saves until a file exists and matches, since an edit of several files takes a moment. */
+export function saved(editor, file, expected) {
+  return until(async () => {
+    await editor.saveAll();
+    return fs.existsSync(editor.sandbox.path(file)) ? editor.sandbox.read(file) : "";
+  }, expected);
+}
+
 /** `current` gives the running editor. Every test works in a folder of its own. */
 export function everyEditor(current) {
   const scenario = (name, body) => test(name, () => body(current(), current().sandbox));
@@ -94,7 +113,7 @@ export function everyEditor(current) {
     await editor.hover(/terraform_data\.template/);
   });
 
-  scenario("an edit shows what it replaces, and a commit clears the finding", async (editor, sandbox) => {
+  scenario("an edit shows what it replaces, and a commit clears it", async (editor, sandbox) => {
     sandbox.addModule("database", "impact");
     await sandbox.commit("impact");
     await editor.open("impact/main.tf");
@@ -107,6 +126,48 @@ export function everyEditor(current) {
     await until(() => sandbox.read("impact/main.tf"), /xeu/);
     await sandbox.commit("impact");
     await until(() => editor.errors(), 0);
+    await until(async () => (await editor.inlayHints()).includes("replaces random_id"), false);
+  });
+
+  scenario(
+    "an unsaved edit to a variable file or a Terragrunt unit says what it replaces, and where",
+    async (editor) => {
+      for (const [file, text, hint] of [
+        ["app/envs/prod.tfvars", "west", /replaces terraform_data\.orders in prod/],
+        ["app/envs/dev.tfvars.json", "east", /replaces terraform_data\.orders in dev/],
+        ["live/prod/terragrunt.hcl", "jobs", /replaces terraform_data\.queue in live\/prod/],
+      ]) {
+        await editEnvironment(editor, "inputs", file, text);
+        await until(() => editor.inlayHints(), hint);
+        await editor.undo();
+      }
+    },
+  );
+
+  scenario("a rename reaches an unopened file and writes its moved block", async (editor, sandbox) => {
+    sandbox.addModule("app", "rename");
+    await editor.open("rename/main.tf");
+    await editor.goTo(sandbox.find("rename/main.tf", "template"));
+    await editor.rename("image");
+    await saved(
+      editor,
+      "rename/template.tf",
+      /"image" \{[^]*from = terraform_data\.template\n +to += terraform_data\.image/,
+    );
+    await saved(editor, "rename/main.tf", /input = terraform_data\.image\.id/);
+  });
+
+  scenario("a resource is extracted into a new module", async (editor, sandbox) => {
+    sandbox.addModule("app", "extract");
+    await editor.open("extract/template.tf");
+    await editor.goTo(sandbox.find("extract/template.tf", "suffix"));
+    await editor.codeAction("Extract");
+    // Only VS Code can ask for names.
+    const name = editor.answer ? "ids" : "suffix";
+    await editor.answer?.(/name of the new module/, name);
+    await editor.answer?.(/Its folder/, `modules/${name}`);
+    await saved(editor, "extract/template.tf", new RegExp(`to += module\\.${name}\\.random_id\\.suffix`));
+    await saved(editor, `extract/modules/${name}/main.tf`, /resource "random_id" "suffix"/);
   });
 
   scenario("completion offers a lifecycle key", async (editor, sandbox) => {

@@ -30,18 +30,18 @@ export async function until(read, expected = true) {
     if (Date.now() > deadline) {
       throw new Error(`waited for ${inspect(expected)}, last saw:\n${seen}`);
     }
-    await sleep(100);
+    await sleep(50);
   }
 }
 
-/** Repeats a gesture that an editor ignores until it is ready, each time giving `read` a while to match. */
+/** Repeats a gesture that an editor ignores until it is ready, each time giving `read` twice as long to match. */
 export async function repeat(gesture, read, expected) {
-  let last = 0;
+  let [last, pause] = [0, 400];
   return until(async () => {
     const seen = last === 0 ? "" : await read();
-    if (!expected.test(seen) && Date.now() - last > 5000) {
+    if (!expected.test(seen) && Date.now() - last > pause) {
       await gesture();
-      last = Date.now();
+      [last, pause] = [Date.now(), pause * 2];
     }
     return seen;
   }, expected);

@@ -9,6 +9,7 @@ import { build } from "esbuild";
 
 const extension = path.resolve(import.meta.dirname, "..");
 const repository = path.resolve(extension, "../..");
+const PAGE = "dist/README.md";
 const host = `${process.platform}-${process.arch}`;
 
 /** npm moves to the package's folder, but the user's paths are relative to where they typed the command. */
@@ -56,6 +57,14 @@ function addLicences(inputs: string[]): void {
   fs.writeFileSync(path.join(extension, "LICENSE.txt"), texts.join("\n"));
 }
 
+/** VS Code loads no picture from a relative path, so the page carries its own. */
+function addPage(): void {
+  const page = fs.readFileSync(path.join(extension, "README.md"), "utf8");
+  const inline = (file: string): string =>
+    `data:image/png;base64,${fs.readFileSync(path.join(extension, file), "base64")}`;
+  fs.writeFileSync(path.join(extension, PAGE), page.replaceAll(/(?<=\]\()[^)]+\.png(?=\))/g, inline));
+}
+
 try {
   const { target, binary, out } = parseArgs({
     options: { target: { type: "string", default: host }, binary: { type: "string" }, out: { type: "string" } },
@@ -65,7 +74,10 @@ try {
   }
   addServer(target, binary);
   addLicences(await bundle());
+  addPage();
   await createVSIX({
+    readmePath: PAGE,
+    rewriteRelativeLinks: false,
     cwd: extension,
     target,
     packagePath: userPath(out ?? `lifecycle-ls-${target}.vsix`),

@@ -1,12 +1,18 @@
 import * as vscode from "vscode";
 
-export const FILES = "**/*.{tf,tofu,tf.json,tofu.json}";
+export const MODULE_FILES = "**/*.{tf,tofu,tf.json,tofu.json}";
+/** Variable files, and Terragrunt's. */
+const INPUT_FILES = "**/*.{tfvars,tfvars.json,hcl,hcl.json}";
 
 /** By file name, since the language of a `.tf` file depends on which other extensions are installed. */
-export const selector = [{ scheme: "file", pattern: FILES }];
+export const selector = [MODULE_FILES, INPUT_FILES].map((pattern) => ({ scheme: "file", pattern }));
 
-export function isConfiguration(document: vscode.TextDocument): boolean {
+export function isServed(document: vscode.TextDocument): boolean {
   return vscode.languages.match(selector, document) > 0;
+}
+
+export function isInModule(document: vscode.TextDocument): boolean {
+  return vscode.languages.match({ scheme: "file", pattern: MODULE_FILES }, document) > 0;
 }
 
 /**

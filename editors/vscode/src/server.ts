@@ -2,10 +2,11 @@ import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
 import { type Binary, chooseBinary, verify } from "./binary";
-import { selector } from "./documents";
+import { changesOutdated } from "./changes/protocol";
+import { isServed, selector } from "./documents";
 import { forwardLog } from "./log";
-
-const SECTION = "lifecycle-ls";
+import { asCommand } from "./refactor";
+import { SECTION, type Settings } from "./settings";
 
 /** The life of the server process. Starts and stops are chained, so that two never overlap. */
 export class Server {
@@ -13,15 +14,24 @@ export class Server {
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when the server may answer differently: it started, stopped or published findings. */
   readonly onDidChange = this.changed.event;
+  private readonly compared = new vscode.EventEmitter<void>();
+  /** Fires when the pending changes may be others. */
+  readonly onDidCompare = this.compared.event;
+  /** The program that was chosen last. */
+  private command = "";
 
   constructor(
     private readonly extensionPath: string,
+    private readonly settings: Settings,
     private readonly log: vscode.LogOutputChannel,
-  ) {}
+  ) {
+    settings.onDidChange(() => this.settingsChanged());
+  }
 
   /** Starts the server the first time that it is called. */
   start(): void {
     this.current ??= this.launch();
+    void vscode.commands.executeCommand("setContext", "lifecycle-ls.isStarted", true);
   }
 
   async restart(): Promise<void> {
@@ -41,18 +51,29 @@ export class Server {
     return client?.isRunning() ? client : undefined;
   }
 
-  configurationChanged(change: vscode.ConfigurationChangeEvent): void {
-    if (this.current && change.affectsConfiguration(`${SECTION}.path`)) {
-      void this.restart();
-    } else if (change.affectsConfiguration(SECTION)) {
-      void this.client().then((client) =>
-        client?.sendNotification(lsp.DidChangeConfigurationNotification.type, { settings: settings() }),
-      );
+  /** For the project of the active file, or else that of the first workspace folder. */
+  async fetchModules(): Promise<void> {
+    this.start();
+    const document = vscode.window.activeTextEditor?.document;
+    const uri = document && isServed(document) ? document.uri : vscode.workspace.workspaceFolders?.[0]?.uri;
+    if (uri && (await this.client())) {
+      await vscode.commands.executeCommand("lifecycle-ls.fetchModules", uri.toString());
+    }
+  }
+
+  private async settingsChanged(): Promise<void> {
+    if (this.current && chooseBinary(this.extensionPath).command !== this.command) {
+      await this.restart();
+    } else {
+      const settings = { [SECTION]: this.settings.section() };
+      await (await this.client())?.sendNotification(lsp.DidChangeConfigurationNotification.type, { settings });
+      this.compared.fire();
     }
   }
 
   private async launch(): Promise<lsp.LanguageClient | undefined> {
     const binary = chooseBinary(this.extensionPath);
+    this.command = binary.command;
     try {
       await verify(binary);
       this.log.info(`Starting ${binary.command}`);
@@ -74,8 +95,11 @@ export class Server {
       documentSelector: selector,
       outputChannel: this.log,
       stdioOptions: { stdout: forwardLog, stderr: forwardLog },
-      initializationOptions: settings,
+      initializationOptions: () => this.settings.section(),
       middleware: {
+        workspace: { configuration: () => [this.settings.section()] },
+        provideCodeActions: async (document, range, context, token, next) =>
+          (await next(document, range, context, token))?.map(asCommand),
         handleDiagnostics: (uri, diagnostics, next) => {
           next(uri, diagnostics);
           this.changed.fire();
@@ -85,21 +109,12 @@ export class Server {
     const client = new lsp.LanguageClient(SECTION, SECTION, { command, args: ["serve"], options: { cwd } }, options);
     client.onDidChangeState(() => {
       this.changed.fire();
+      this.compared.fire();
+    });
+    client.onNotification(changesOutdated, () => {
+      this.compared.fire();
     });
     return client;
-  }
-
-  /** The command of a code lens. VS Code's own takes its own types, which the server cannot send. */
-  async showLocations(uri: string, position: lsp.Position, locations: lsp.Location[]): Promise<void> {
-    const convert = (await this.client())?.protocol2CodeConverter;
-    if (convert) {
-      await vscode.commands.executeCommand(
-        "editor.action.showReferences",
-        convert.asUri(uri),
-        convert.asPosition(position),
-        locations.map((location) => convert.asLocation(location)),
-      );
-    }
   }
 
   private async reportBadBinary(binary: Binary, error: Error): Promise<void> {
@@ -119,8 +134,4 @@ export class Server {
       this.log.show();
     }
   }
-}
-
-function settings(): Record<string, unknown> {
-  return { [SECTION]: vscode.workspace.getConfiguration().get(SECTION) };
 }

@@ -1,40 +1,57 @@
 // Lays a connected group out with dagre: cards are HTML, and the arrows are an SVG behind them.
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel, type Point } from "@dagrejs/dagre";
 
-import type { Resource } from "../src/graph/messages";
 import { card } from "./card";
+import type { Box } from "./select";
 
 const ARROW_LENGTH = 7;
+/** Layout time grows faster than the graph, and nobody can follow more arrows than this. */
+const MOST_ARROWS = 250;
 
-/** The group is added to the page first, because the browser has to measure its cards. */
-export function drawGroup(parent: HTMLElement, resources: Resource[]): void {
+type Layout = Graph<GraphLabel, NodeLabel, EdgeLabel>;
+
+/** Such a group is drawn as rows of cards. */
+export function isTooDense(boxes: Box[]): boolean {
+  return boxes.reduce((sum, box) => sum + box.dependsOn.size, 0) > MOST_ARROWS;
+}
+
+/** Runs downwards or to the right, whichever fills the room better. */
+export function drawGroup(parent: HTMLElement, boxes: Box[], roomWidth: number, roomHeight: number): void {
+  if (boxes.length === 1 || isTooDense(boxes)) {
+    parent.append(...boxes.map(card));
+    return;
+  }
+  // The browser measures the cards only once they are on the page.
   const section = parent.appendChild(document.createElement("section"));
   const arrows = section.appendChild(svg("svg", { "aria-hidden": "true" }));
-  const cards = new Map(resources.map((resource) => [resource.address, section.appendChild(card(resource))]));
-
-  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
-  graph.setGraph({ nodesep: 16, ranksep: 36, edgesep: 12 });
-  for (const [address, { offsetWidth: width, offsetHeight: height }] of cards) {
-    graph.setNode(address, { width, height });
-  }
-  const edges = resources.flatMap((from) =>
-    from.dependsOn.filter((to) => cards.has(to) && to !== from.address).map((to) => ({ from, to })),
-  );
-  for (const { from, to } of edges) {
-    graph.setEdge(from.address, to, {});
-  }
-  layout(graph);
+  const cards = new Map(boxes.map((box) => [box, section.appendChild(card(box))]));
+  const [down, right] = [arrange(cards, "TB"), arrange(cards, "LR")];
+  const overflow = ({ width = 0, height = 0 }: GraphLabel): number =>
+    Math.max(1, width / roomWidth, height / roomHeight);
+  const graph = overflow(down.graph()) <= overflow(right.graph()) ? down : right;
 
   section.style.width = `${graph.graph().width ?? 0}px`;
   section.style.height = `${graph.graph().height ?? 0}px`;
-  for (const [address, element] of cards) {
-    const { x = 0, y = 0, width, height } = graph.node(address);
+  for (const [{ id, members, dependsOn }, element] of cards) {
+    const { x = 0, y = 0, width, height } = graph.node(id);
+    const carriesFlag = members.some((member) => member.createBeforeDestroy);
     element.style.left = `${x - width / 2}px`;
     element.style.top = `${y - height / 2}px`;
+    arrows.append(...Array.from(dependsOn, (to) => arrow(graph.edge(id, to).points ?? [], carriesFlag)));
   }
-  for (const { from, to } of edges) {
-    arrows.append(arrow(graph.edge(from.address, to).points ?? [], from.createBeforeDestroy));
+}
+
+function arrange(cards: Map<Box, HTMLElement>, rankdir: "TB" | "LR"): Layout {
+  const graph: Layout = new Graph();
+  graph.setGraph({ rankdir, nodesep: 10, ranksep: 30, edgesep: 6 });
+  for (const [{ id }, { offsetWidth: width, offsetHeight: height }] of cards) {
+    graph.setNode(id, { width, height });
   }
+  for (const { id, dependsOn } of cards.keys()) {
+    dependsOn.forEach((to) => graph.setEdge(id, to, {}));
+  }
+  layout(graph);
+  return graph;
 }
 
 function arrow(points: Point[], carriesFlag: boolean): SVGElement {

@@ -1,24 +1,34 @@
 // The graph's page: its controls, and the messages to and from the extension.
-import type { FromPage, Resource, ToPage } from "../src/graph/messages";
-import { drawGroup } from "./draw";
-import { type Filter, groups, matching, withinLimits } from "./select";
+import type { FromPage, Graph, Resource, Saved, ToPage } from "../src/graph/messages";
+import { drawGroup, isTooDense } from "./draw";
+import { listHeirs } from "./heirs";
+import { firstFocus, fold, groups, isMarked, lineage, modulesAround, neighbourhood } from "./select";
 
-interface State extends Filter {
-  /** Null fits the graph to the panel. */
-  zoom: number | null;
+interface State extends Saved {
+  root: string;
+  /** The last graph without a syntax error, if there was one. */
+  resources: Resource[];
+  focus: string | null;
+  scope: "near" | "marked" | "all";
+  /** The modules that the user has unfolded. */
+  open: string[];
+  filter: string;
+  /** "readable" fits the graph as far as its text stays legible. */
+  zoom: number | "fit" | "readable";
 }
 
+const FRESH = { scope: "near", open: [], filter: "", zoom: "readable" } satisfies Partial<State>;
 const ZOOM_STEP = 1.25;
-const SMALLEST_FIT = 0.6;
+const SMALLEST_READABLE = 0.85;
+const PADDING = 12;
 
 const editor = acquireVsCodeApi<State>();
-const state = editor.getState() ?? { text: "", markedOnly: false, zoom: null };
+const state: State = { file: "", root: "", resources: [], focus: null, ...FRESH, ...editor.getState() };
 const filter = element("#filter", HTMLInputElement);
-const marked = element("#marked", HTMLInputElement);
-const status = element("#status", HTMLElement);
+const scope = element("#scope", HTMLSelectElement);
+const foldAll = element("#fold", HTMLButtonElement);
 const canvas = element("#graph", HTMLElement);
 const viewport = element("main", HTMLElement);
-let resources: Resource[] = [];
 let drawn = "";
 
 function element<T extends HTMLElement>(selector: string, type: new () => T): T {
@@ -33,90 +43,157 @@ function send(message: FromPage): void {
   editor.postMessage(message);
 }
 
+function matches(text: string): Resource[] {
+  const needle = text.trim().toLowerCase();
+  return needle === "" ? [] : state.resources.filter(({ address }) => address.toLowerCase().includes(needle));
+}
+
 function render(): void {
-  const wanted = matching(resources, state);
-  const shown = withinLimits(wanted);
-  status.textContent = summary(wanted.length, shown.length);
+  const { resources } = state;
+  const focus = resources.find(({ address }) => address === state.focus);
+  const isNear = state.scope === "near" && focus;
+  const shown = isNear
+    ? neighbourhood(resources, focus)
+    : resources.filter((resource) => state.scope !== "marked" || isMarked(resource) || resource === focus);
+  const around = (focus ? lineage(resources, focus) : []).flatMap(modulesAround);
+  const parts = groups(fold(shown, new Set([...state.open, ...(isNear || state.filter ? around : [])])));
 
   // Most edits only move locations, which are not drawn.
-  const picture = JSON.stringify(shown, (key, value: unknown) => (key === "location" ? undefined : value));
-  if (picture === drawn) {
-    return;
+  const picture = JSON.stringify(parts, (key, value: unknown) => (key === "location" ? undefined : value));
+  if (picture !== drawn) {
+    drawn = picture;
+    const { scrollLeft, scrollTop } = viewport;
+    canvas.replaceChildren();
+    canvas.style.zoom = "1";
+    for (const group of parts) {
+      drawGroup(canvas, group, viewport.clientWidth - 2 * PADDING, viewport.clientHeight - 2 * PADDING);
+    }
+    applyZoom();
+    viewport.scrollTo(scrollLeft, scrollTop);
   }
-  drawn = picture;
-  const { scrollLeft, scrollTop } = viewport;
-  canvas.replaceChildren();
-  canvas.style.zoom = "1";
-  for (const group of groups(shown)) {
-    drawGroup(canvas, group);
+  const hits = matches(state.filter).map(({ address }) => address);
+  const isHit = new Set(hits);
+  for (const card of canvas.querySelectorAll<HTMLElement>(".card")) {
+    card.classList.toggle("focus", card.dataset.address === state.focus);
+    card.classList.toggle("match", isHit.has(card.dataset.address ?? ""));
   }
-  applyZoom();
-  viewport.scrollTo(scrollLeft, scrollTop);
+  element("#status", HTMLElement).textContent = summary(shown.length, hits, parts.some(isTooDense));
+  scope.value = state.scope === "near" && !focus ? "all" : state.scope;
+  foldAll.disabled = state.open.length === 0;
 }
 
-function summary(wanted: number, shown: number): string {
-  if (resources.length === 0) {
+function summary(shown: number, hits: string[], lacksArrows: boolean): string {
+  const total = state.resources.length;
+  if (total === 0) {
     return "This module has no managed resources.";
   }
-  if (wanted === 0) {
-    return "No resource matches.";
-  }
-  return shown < wanted ? `Showing ${shown} of ${wanted} resources, marked ones first. Filter to see the rest.` : "";
+  const found =
+    hits.length > 0
+      ? `Match ${hits.indexOf(state.focus ?? "") + 1} of ${hits.length}; Enter for the next.`
+      : "No resource matches.";
+  const parts = [
+    `${shown} of ${total} resources.`,
+    state.filter.trim() && found,
+    lacksArrows ? "Too many arrows to draw: choose a resource and show its neighbours." : "",
+  ];
+  return parts.join(" ");
 }
 
+/** Groups wrap at the panel's width, or at that of the widest. */
 function fittingZoom(): number {
-  const widest = Math.max(
-    1,
-    ...Array.from(canvas.querySelectorAll("section"), (group) => parseFloat(group.style.width)),
-  );
-  return Math.min(1, Math.max(SMALLEST_FIT, (viewport.clientWidth - 32) / widest));
+  const [width, height] = [viewport.offsetWidth - 2 * PADDING, viewport.offsetHeight - 2 * PADDING];
+  const widths = Array.from(canvas.querySelectorAll("section"), (group) => parseFloat(group.style.width));
+  canvas.style.zoom = "1";
+  canvas.style.width = `${Math.max(width - 2 * PADDING, ...widths)}px`;
+  return Math.min(1, (width - 1) / canvas.offsetWidth, (height - 1) / canvas.offsetHeight);
 }
 
 function applyZoom(): void {
-  canvas.style.zoom = String(state.zoom ?? fittingZoom());
-}
-
-function zoomBy(factor: number): void {
-  update({ zoom: Math.min(3, Math.max(0.1, (state.zoom ?? fittingZoom()) * factor)) });
+  const fit = fittingZoom();
+  const chosen = state.zoom === "readable" ? Math.max(fit, SMALLEST_READABLE) : state.zoom;
+  canvas.style.zoom = String(chosen === "fit" ? fit : chosen);
 }
 
 function update(change: Partial<State>): void {
   editor.setState(Object.assign(state, change));
+  listHeirs(element("#heirs", HTMLElement), state.resources, state.focus);
   render();
-  applyZoom();
 }
 
-filter.value = state.text;
-marked.checked = state.markedOnly;
+/** The same, and brings the chosen resource into view. */
+function navigate(change: Partial<State>): void {
+  update(change);
+  applyZoom();
+  canvas.querySelector(".focus")?.scrollIntoView({ block: "center", inline: "center" });
+}
+
+function receive({ file, root, resources, start, syntaxError }: Graph): void {
+  const isNew = root !== state.root;
+  const keeps = syntaxError !== null && !isNew;
+  const effect = keeps ? "This is the last good graph." : "The graph may be incomplete.";
+  showNotice(syntaxError === null ? "" : `${syntaxError} has a syntax error. ${effect}`);
+  const next = { file, root, resources: keeps ? state.resources : resources };
+  if (isNew || start !== undefined) {
+    filter.value = "";
+    navigate({ ...next, ...FRESH, focus: firstFocus(next.resources, start ?? null) });
+  } else if (drawn === "") {
+    navigate(next);
+  } else {
+    update(next);
+  }
+}
+
+function showNotice(text: string): void {
+  element("#notice", HTMLElement).textContent = text;
+}
+
+filter.value = state.filter;
 filter.addEventListener("input", () => {
-  update({ text: filter.value });
+  navigate({ filter: filter.value, focus: matches(filter.value)[0]?.address ?? state.focus, zoom: "readable" });
 });
-marked.addEventListener("change", () => {
-  update({ markedOnly: marked.checked });
+filter.addEventListener("keydown", ({ key }) => {
+  const hits = key === "Enter" ? matches(state.filter).map(({ address }) => address) : [];
+  if (hits.length > 0) {
+    navigate({ focus: hits[(hits.indexOf(state.focus ?? "") + 1) % hits.length] });
+  }
 });
-element("#zoom-in", HTMLElement).addEventListener("click", () => {
-  zoomBy(ZOOM_STEP);
+scope.addEventListener("change", () => {
+  const focus = state.focus ?? state.resources[0]?.address ?? null;
+  navigate({ scope: scope.value as State["scope"], focus, zoom: "readable" });
 });
-element("#zoom-out", HTMLElement).addEventListener("click", () => {
-  zoomBy(1 / ZOOM_STEP);
+foldAll.addEventListener("click", () => {
+  navigate({ open: [] });
 });
+for (const [button, factor] of [
+  ["#zoom-in", ZOOM_STEP],
+  ["#zoom-out", 1 / ZOOM_STEP],
+] as const) {
+  element(button, HTMLElement).addEventListener("click", () => {
+    navigate({ zoom: Math.min(3, Number(canvas.style.zoom) * factor) });
+  });
+}
 element("#zoom-fit", HTMLElement).addEventListener("click", () => {
-  update({ zoom: null });
+  navigate({ zoom: "fit" });
 });
 window.addEventListener("resize", applyZoom);
 
-canvas.addEventListener("click", ({ target }) => {
-  const address = (target as Element).closest<HTMLElement>(".card")?.dataset.address;
+document.addEventListener("click", ({ target }) => {
+  const button = (target as Element).closest("button");
+  const { address, module } = button?.dataset ?? {};
   if (address !== undefined) {
+    const around = state.resources.filter((resource) => resource.address === address).flatMap(modulesAround);
     send({ kind: "reveal", address });
+    navigate({ focus: address, open: state.scope === "near" ? [] : [...state.open, ...around] });
+  } else if (module !== undefined) {
+    update({ open: [...state.open, module] });
   }
 });
 
 window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
-  resources = data.kind === "graph" ? data.resources : [];
-  render();
-  if (data.kind === "problem") {
-    status.textContent = data.text;
+  if (data.kind === "graph") {
+    receive(data);
+  } else {
+    showNotice(data.text);
   }
 });
 

@@ -1,49 +1,84 @@
 //! Code actions: the fixes of a line's findings, refactorings, suppressions, and fix-all.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
-use lifecycle_engine::{Edit, Finding, Fix, Location, Span, Workspace, suppressions, without_mark};
+use lifecycle_engine::refactor::Request;
+use lifecycle_engine::{Edit, Finding, Fix, Span, Workspace, suppressions};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use similar::{DiffOp, DiffTag, TextDiff};
+use serde_json::json;
 use tower_lsp::jsonrpc::{Error, Result};
-use tower_lsp::lsp_types::{CodeAction, CodeActionKind, CodeActionParams, Range, Url};
+use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
+use tower_lsp::lsp_types::{
+    ApplyWorkspaceEditParams, CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command, Range, Url,
+    WorkspaceEdit,
+};
 
+use super::diff::changed_lines;
+use super::download;
 use super::session::Session;
 use super::view::View;
 use crate::project::paths::folder_of;
 use crate::project::{Change, Project};
 
 const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.lifecycle-ls");
-pub(super) const KINDS: [CodeActionKind; 3] = [CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE, FIX_ALL];
+pub(super) const KINDS: [CodeActionKind; 4] =
+    [CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_EXTRACT, CodeActionKind::REFACTOR_REWRITE, FIX_ALL];
+/// Carries out an action, for an editor that cannot ask for its edits. Its argument is a [`Ticket`].
+pub(super) const COMMAND: &str = "lifecycle-ls.applyAction";
+/// A selection with more findings gets the actions of the first ones. No menu could show them all.
+const MOST_FINDINGS: usize = 32;
 
 struct Action {
     title: String,
     kind: CodeActionKind,
     finding: Option<Finding>,
     preferred: bool,
-    /// `None` for fix-all, whose edits are too costly to work out before they are wanted.
-    edits: Option<Vec<Edit>>,
+    work: Work,
+}
+
+enum Work {
+    Edits(Vec<Edit>),
+    /// Its edits are too costly to work out before they are wanted.
+    FixAll,
+    /// The same, and it may be refused.
+    Refactor(Request),
+    Command(Command),
 }
 
 /// Finds an action again when the editor asks for its edits.
 #[derive(Serialize, Deserialize)]
-struct Ticket {
+#[serde(rename_all = "camelCase")]
+pub(super) struct Ticket {
     uri: Url,
     version: Option<i32>,
     range: Range,
+    title: String,
     /// How many actions of the same title come before it.
     namesakes: usize,
+    /// It is a refactoring that writes `moved` or `removed` blocks.
+    keeps_state: bool,
+    /// What an extraction makes. An editor may put the user's choice here.
+    module: Option<NewModule>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct NewModule {
+    name: String,
+    folder: PathBuf,
 }
 
 impl Action {
-    fn new(kind: CodeActionKind, fix: &Fix) -> Self {
-        Self { title: fix.title.clone(), kind, finding: None, preferred: false, edits: Some(fix.edits.clone()) }
+    fn new(kind: CodeActionKind, title: &str, work: Work) -> Self {
+        Self { title: title.to_owned(), kind, finding: None, preferred: false, work }
+    }
+
+    fn of_fix(kind: CodeActionKind, fix: &Fix) -> Self {
+        Self::new(kind, &fix.title, Work::Edits(fix.edits.clone()))
     }
 
     fn for_finding(finding: &Finding, fix: &Fix) -> Self {
-        Self { finding: Some(finding.clone()), ..Self::new(CodeActionKind::QUICKFIX, fix) }
+        Self { finding: Some(finding.clone()), ..Self::of_fix(CodeActionKind::QUICKFIX, fix) }
     }
 
     fn is_among(&self, kinds: Option<&[CodeActionKind]>) -> bool {
@@ -64,40 +99,89 @@ impl Action {
         }
     }
 
-    fn with_edits(&self, project: &Project, view: &View<'_>, path: &Path) -> CodeAction {
-        let edits = self.edits.clone().unwrap_or_else(|| fix_all(project, path));
-        CodeAction { edit: Some(view.workspace_edit(&edits)), ..self.without_edits(view) }
+    fn edit(&self, project: &Project, view: &View<'_>, path: &Path) -> Result<WorkspaceEdit> {
+        match &self.work {
+            Work::Edits(edits) => view.workspace_edit(edits),
+            Work::FixAll => view.workspace_edit(&fix_all(project, path)),
+            Work::Refactor(_) | Work::Command(_) => Err(Error::invalid_params("this action has no edit")),
+        }
     }
 }
 
 impl Session {
-    pub fn code_actions(&mut self, params: CodeActionParams) -> Option<Vec<CodeAction>> {
-        let (uri, range) = (params.text_document.uri, params.range);
+    pub fn code_actions(&mut self, params: CodeActionParams) -> Option<Vec<CodeActionOrCommand>> {
+        let (uri, range, supports) = (params.text_document.uri, params.range, self.editor.supports);
         let path = self.path(&uri)?;
-        let deferred = self.editor.supports.resolving_edits;
+        let is_eager = supports.action_literals && !supports.resolving_edits;
         let mut actions = self.actions(&path, range);
-        if !actions.is_empty() && self.await_callers(&path) | (!deferred && self.look_at_disk()) {
+        if !actions.is_empty() && self.await_callers(&path) | (is_eager && self.look_at_disk()) {
             actions = self.actions(&path, range);
         }
         actions.retain(|action| action.is_among(params.context.only.as_deref()));
         let version = self.version(&path);
         let (open, view) = self.view(&path);
         let offer = |(number, action): (usize, &Action)| {
-            if !deferred {
-                return action.with_edits(&open.project, &view, &path);
-            }
             let namesakes = actions[..number].iter().filter(|other| other.title == action.title).count();
-            let ticket = Ticket { uri: uri.clone(), version, range, namesakes };
-            CodeAction { data: serde_json::to_value(ticket).ok(), ..action.without_edits(&view) }
+            let (keeps_state, module) = match &action.work {
+                Work::Refactor(Request::Extract { name, into, .. }) => {
+                    (true, Some(NewModule { name: name.clone(), folder: into.clone() }))
+                }
+                work => (matches!(work, Work::Refactor(_)), None),
+            };
+            let ticket = json!(Ticket {
+                uri: uri.clone(),
+                version,
+                range,
+                title: action.title.clone(),
+                namesakes,
+                keeps_state,
+                module
+            });
+            let literal = action.without_edits(&view);
+            let command = match &action.work {
+                Work::Command(command) => command.clone(),
+                _ if supports.action_literals && !is_eager => {
+                    return Some(CodeAction { data: Some(ticket), ..literal }.into());
+                }
+                _ if is_eager && !keeps_state => {
+                    return Some(
+                        CodeAction { edit: Some(action.edit(&open.project, &view, &path).ok()?), ..literal }.into(),
+                    );
+                }
+                _ => Command::new(action.title.clone(), COMMAND.into(), Some(vec![ticket])),
+            };
+            Some(if supports.action_literals {
+                CodeAction { command: Some(command), ..literal }.into()
+            } else {
+                command.into()
+            })
         };
-        Some(actions.iter().enumerate().map(offer).collect())
+        Some(actions.iter().enumerate().filter_map(offer).collect())
+    }
+
+    pub fn resolve_action(&mut self, chosen: CodeAction) -> Result<CodeAction> {
+        match chosen.data.clone().and_then(|data| serde_json::from_value(data).ok()) {
+            Some(ticket) => {
+                // Helix does not show the error of this request.
+                let edit = self.redeem(&ticket).inspect_err(|error| {
+                    if ticket.keeps_state {
+                        self.editor.warn(error.message.to_string())
+                    }
+                });
+                Ok(CodeAction { edit: Some(edit?), ..chosen })
+            }
+            None => Ok(chosen),
+        }
+    }
+
+    pub fn apply_action(&mut self, ticket: &Ticket) -> Result<()> {
+        let params = ApplyWorkspaceEditParams { label: Some(ticket.title.clone()), edit: self.redeem(ticket)? };
+        self.editor.request::<ApplyWorkspaceEdit>(params, drop);
+        Ok(())
     }
 
     /// Works the edits out afresh, so that those to unopened files fit the disk as it is now.
-    pub fn resolve_action(&mut self, chosen: CodeAction) -> Result<CodeAction> {
-        let Some(ticket) = chosen.data.clone().and_then(|data| serde_json::from_value::<Ticket>(data).ok()) else {
-            return Ok(chosen);
-        };
+    fn redeem(&mut self, ticket: &Ticket) -> Result<WorkspaceEdit> {
         let outdated = || Error {
             message: "The files have changed; ask for the action again".into(),
             ..Error::content_modified()
@@ -105,10 +189,16 @@ impl Session {
         let path = self.path(&ticket.uri).filter(|path| self.version(path) == ticket.version).ok_or_else(outdated)?;
         self.look_at_disk();
         self.await_callers(&path);
-        let mut actions = self.actions(&path, ticket.range).into_iter().filter(|action| action.title == chosen.title);
+        let mut actions = self.actions(&path, ticket.range).into_iter().filter(|action| action.title == ticket.title);
         let action = actions.nth(ticket.namesakes).ok_or_else(outdated)?;
+        if let Work::Refactor(mut request) = action.work {
+            if let (Request::Extract { name, into, .. }, Some(chosen)) = (&mut request, &ticket.module) {
+                (*name, *into) = (chosen.name.clone(), chosen.folder.clone());
+            }
+            return self.refactor(&path, &request);
+        }
         let (open, view) = self.view(&path);
-        Ok(action.with_edits(&open.project, &view, &path))
+        action.edit(&open.project, &view, &path)
     }
 
     fn version(&self, path: &Path) -> Option<i32> {
@@ -118,6 +208,9 @@ impl Session {
     /// By line, since most editors name no diagnostic unless the cursor is right on it.
     fn actions(&mut self, path: &Path, range: Range) -> Vec<Action> {
         let (open, view) = self.view(path);
+        if view.is_in_doubt(path) {
+            return Vec::new();
+        }
         let lines = view.text(path).whole_lines(range);
         let mut findings = open.project.findings(folder_of(path));
         let is_here = |finding: &Finding| *finding.location.path == *path;
@@ -125,6 +218,7 @@ impl Session {
         open.comparison.predictions.merge_into(folder_of(path), &mut findings);
         let touches = |span: Span| span.start <= lines.end && lines.start <= span.end;
         findings.retain(|finding| is_here(finding) && touches(finding.location.span));
+        findings.truncate(MOST_FINDINGS);
         let mut actions = Vec::new();
         for finding in &findings {
             let offer = |(rank, fix): (_, &Fix)| Action {
@@ -136,17 +230,29 @@ impl Session {
         if let Some(analysis) = view.workspace.analysis(path) {
             let cursor = view.text(path).nearest_code(range.start);
             let mut propagations = analysis.propagations(cursor);
-            propagations.retain(|fix| !actions.iter().any(|action| action.edits.as_ref() == Some(&fix.edits)));
+            propagations.retain(|fix| {
+                !actions.iter().any(|action| matches!(&action.work, Work::Edits(edits) if *edits == fix.edits))
+            });
             let fixes = propagations.into_iter().map(|fix| (CodeActionKind::QUICKFIX, fix));
             let refactorings =
                 analysis.refactorings(cursor).into_iter().map(|fix| (CodeActionKind::REFACTOR_REWRITE, fix));
             let allowed = fixes.chain(refactorings).filter(|(_, fix)| open.project.may_apply(fix));
-            actions.extend(allowed.map(|(kind, fix)| Action::new(kind, &fix)));
+            actions.extend(allowed.map(|(kind, fix)| Action::of_fix(kind, &fix)));
+            let download = analysis.lacks_remote_module(cursor).then(|| download::command(&view.uri(path)));
+            actions
+                .extend(download.map(|it| Action::new(CodeActionKind::QUICKFIX, &it.title.clone(), Work::Command(it))));
         }
+        actions.extend(view.workspace.refactorings_at(path, view.text(path).selection(range)).into_iter().map(
+            |(title, request)| {
+                let is_extraction = matches!(request, Request::Extract { .. });
+                let kind =
+                    if is_extraction { CodeActionKind::REFACTOR_EXTRACT } else { CodeActionKind::REFACTOR_REWRITE };
+                Action::new(kind, &title, Work::Refactor(request))
+            },
+        ));
         actions.extend(silencers(view.workspace, &findings));
         if fixable {
-            let title = "Apply all safe lifecycle fixes of this file".to_owned();
-            actions.push(Action { title, kind: FIX_ALL, finding: None, preferred: false, edits: None });
+            actions.push(Action::new(FIX_ALL, "Apply all safe lifecycle fixes of this file", Work::FixAll));
         }
         actions
     }
@@ -169,27 +275,5 @@ fn fix_all(project: &Project, path: &Path) -> Vec<Edit> {
     let changes = project.clone().fix(&[path.to_owned()], false);
     let name =
         |change: &Change| if change.path == project.target(path) { path.into() } else { change.path.as_path().into() };
-    changes.iter().flat_map(|change| changed_lines(&name(change), change)).collect()
-}
-
-/// Replaces only the lines that differ, so that the cursor and marks stay where they are.
-fn changed_lines(path: &Arc<Path>, change: &Change) -> Vec<Edit> {
-    let [old, new] = [&change.old, &change.new].map(|text| without_mark(text));
-
-    let diff = TextDiff::from_lines(old, new);
-    let (old_starts, new_starts) = (line_starts(diff.iter_old_slices()), line_starts(diff.iter_new_slices()));
-    let edit = |op: &DiffOp| {
-        let (removed, added) = (op.old_range(), op.new_range());
-        let span = Span::new(old_starts[removed.start], old_starts[removed.end]);
-        let text = new[new_starts[added.start]..new_starts[added.end]].to_owned();
-        Edit { location: Location { path: path.clone(), span }, text }
-    };
-    diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal).map(edit).collect()
-}
-
-/// Where each line starts, and where the last one ends.
-fn line_starts<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<usize> {
-    let mut starts = vec![0];
-    lines.for_each(|line| starts.push(starts[starts.len() - 1] + line.len()));
-    starts
+    changes.iter().flat_map(|change| changed_lines(&name(change), &change.old, &change.new)).collect()
 }

@@ -2,18 +2,19 @@
 
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::oneshot;
-use tower_lsp::jsonrpc::Result;
+use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
-use super::actions;
 use super::editor::{Editor, Supports};
 use super::graph::{self, GraphParams};
 use super::session::Session;
 use super::view::SOURCE;
 use super::worker::Queue;
+use super::{actions, changes, download};
 
 const PATIENCE_FOR_HINTS: Duration = Duration::from_secs(3);
 
@@ -25,11 +26,26 @@ impl Backend {
             let editor = Editor::new(client);
             Self(Queue::start(|queue| Session::new(editor, queue)))
         };
-        LspService::build(start).custom_method(graph::METHOD, Self::graph).finish()
+        LspService::build(start)
+            .custom_method(graph::METHOD, Self::graph)
+            .custom_method(changes::METHOD, Self::changes)
+            .custom_method(changes::CHOICES, Self::choices)
+            .finish()
     }
 
     async fn graph(&self, params: GraphParams) -> Result<Option<Value>> {
         self.0.ask(move |session| session.graph(&params)).await
+    }
+
+    async fn changes(&self, _: Value) -> Result<Option<Value>> {
+        let (waiter, ready) = oneshot::channel();
+        self.0.tell(|session| session.when_changes_are_ready(waiter));
+        ready.await.ok();
+        self.0.ask(Session::changes).await
+    }
+
+    async fn choices(&self, _: Value) -> Result<Value> {
+        self.0.ask(Session::choices).await
     }
 }
 
@@ -38,7 +54,7 @@ fn capabilities(supports: Supports) -> ServerCapabilities {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(TextDocumentSyncKind::INCREMENTAL),
-        save: Some(TextDocumentSyncSaveOptions::Supported(true)),
+        save: Some(SaveOptions { include_text: Some(true) }.into()),
         ..Default::default()
     };
     let actions = CodeActionOptions {
@@ -53,16 +69,30 @@ fn capabilities(supports: Supports) -> ServerCapabilities {
         position_encoding: Some(supports.encoding.kind()),
         text_document_sync: Some(sync.into()),
         code_action_provider: Some(actions.into()),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: vec![actions::COMMAND.into(), download::COMMAND.into()],
+            ..Default::default()
+        }),
         hover_provider: Some(true.into()),
         inlay_hint_provider: Some(OneOf::Left(true)),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         completion_provider: Some(CompletionOptions { trigger_characters, ..Default::default() }),
         definition_provider: Some(OneOf::Left(true)),
         references_provider: Some(OneOf::Left(true)),
+        rename_provider: Some(OneOf::Right(RenameOptions {
+            prepare_provider: Some(true),
+            work_done_progress_options: Default::default(),
+        })),
         call_hierarchy_provider: Some(true.into()),
         workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
         ..Default::default()
     }
+}
+
+/// A command's only argument.
+fn argument<T: DeserializeOwned>(params: ExecuteCommandParams) -> Result<T> {
+    let first = params.arguments.into_iter().next().unwrap_or_default();
+    serde_json::from_value(first).map_err(|error| Error::invalid_params(error.to_string()))
 }
 
 #[tower_lsp::async_trait]
@@ -96,8 +126,8 @@ impl LanguageServer for Backend {
         self.0.tell(move |session| session.close(&params.text_document.uri));
     }
 
-    async fn did_save(&self, _: DidSaveTextDocumentParams) {
-        self.0.tell(Session::files_changed);
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.0.tell(move |session| session.save(&params));
     }
 
     async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
@@ -113,12 +143,26 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        let actions = self.0.ask(|session| session.code_actions(params)).await?;
-        Ok(actions.map(|actions| actions.into_iter().map(Into::into).collect()))
+        self.0.ask(|session| session.code_actions(params)).await
     }
 
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
         self.0.ask(|session| session.resolve_action(action)).await?
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        match &*params.command {
+            actions::COMMAND => {
+                let ticket = argument(params)?;
+                self.0.ask(move |session| session.apply_action(&ticket)).await??;
+            }
+            download::COMMAND => {
+                let uri = argument(params)?;
+                self.0.tell(move |session| session.download(&uri));
+            }
+            unknown => return Err(Error::invalid_params(format!("there is no command {unknown}"))),
+        }
+        Ok(None)
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
@@ -137,7 +181,7 @@ impl LanguageServer for Backend {
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        self.0.ask(move |session| session.completions(&params.text_document_position).map(Into::into)).await
+        self.0.ask(move |session| session.completions(&params).map(Into::into)).await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
@@ -146,6 +190,14 @@ impl LanguageServer for Backend {
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         self.0.ask(move |session| session.references(&params)).await
+    }
+
+    async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        self.0.ask(move |session| session.prepare_rename(&params)).await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        self.0.ask(|session| session.rename(params)).await?
     }
 
     async fn prepare_call_hierarchy(

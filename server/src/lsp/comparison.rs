@@ -1,7 +1,5 @@
 //! Compares a project with a git revision, off the worker's thread.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, TryRecvError};
@@ -11,7 +9,7 @@ use super::predictions::Predictions;
 use super::worker;
 use crate::project::{Base, Project, Request};
 
-/// Variable files and what `file()` reads are not polled, so a comparison is repeated unasked after this long.
+/// Only the loaded files are polled, so a comparison is repeated unasked after this long.
 const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
 /// A slow comparison is repeated less often, so that it takes at most this share of the time.
 const PAUSE_PER_RUN: u32 = 100;
@@ -36,12 +34,20 @@ pub(super) struct Comparison {
     outdated: Arc<AtomicBool>,
     /// `None` for as soon as possible.
     due: Option<Instant>,
+    /// The next run can keep git's list of changed files, which takes long to make in a large repository.
+    knows_disk: bool,
 }
 
 impl Comparison {
     pub fn outdate(&mut self) {
         self.outdated.store(true, Ordering::Relaxed);
         self.due = None;
+    }
+
+    /// For a change on disk, which may be to a file that is not loaded.
+    pub fn look_soon(&mut self) {
+        self.outdate();
+        self.knows_disk = false;
     }
 
     /// Whether the predictions are those of the current text.
@@ -64,18 +70,22 @@ impl Comparison {
     pub fn start(
         &mut self,
         mut project: Project,
-        modules: BTreeSet<PathBuf>,
         revision: String,
+        chosen: Option<String>,
         finished: impl FnOnce() + Send + 'static,
     ) {
         let (sender, receiver) = mpsc::channel();
         (self.running, self.outdated) = (Some(receiver), Arc::default());
-        let (known, outdated) = (self.base.take(), self.outdated.clone());
+        let (mut known, outdated) = (self.base.take(), self.outdated.clone());
+        let is_repeat = self.due.is_some();
+        if !std::mem::replace(&mut self.knows_disk, true) || is_repeat {
+            known.iter_mut().flat_map(|(_, base)| base).for_each(Base::look_again);
+        }
         worker::spawn_alone("comparison", move || {
             let started = Instant::now();
             let run = worker::guarded(move || {
                 let mut base = renewed(known, &project, revision);
-                let predictions = compare(&mut project, &modules, &mut base, &outdated);
+                let predictions = compare(&mut project, &mut base, chosen.as_deref(), &outdated);
                 Run { base, predictions, took: started.elapsed() }
             });
             run.into_iter().for_each(|run| sender.send(run).unwrap_or_default());
@@ -94,40 +104,41 @@ impl Comparison {
         const NEVER: Duration = Duration::from_secs(24 * 60 * 60);
         let (base, predictions, pause) = match run {
             Some(run) => (Some(run.base), run.predictions, SHORTEST_PAUSE.max(run.took * PAUSE_PER_RUN)),
-            None => (None, Some(Predictions::default()), NEVER),
+            None => {
+                (None, Some(Predictions::without_base("the comparison failed; the log has the cause".into())), NEVER)
+            }
         };
         (self.base, self.running) = (base, None);
         let Some(mut predictions) = predictions.filter(|_| !self.outdated.load(Ordering::Relaxed)) else {
             return false;
         };
         self.due = Some(Instant::now() + pause);
-        predictions.follow(project.workspace());
+        predictions.follow(project);
         std::mem::replace(&mut self.predictions, predictions) != self.predictions
     }
 }
 
-/// Outside a repository there is no base, and only the log says so.
 fn renewed(known: Option<Revision>, project: &Project, revision: String) -> Revision {
-    let last_reason = match known.filter(|(name, _)| *name == revision) {
-        Some((_, Ok(base))) if !base.is_outdated() => return (revision, Ok(base)),
-        known => known.and_then(|(_, base)| base.err()),
-    };
-    let base = project.base_at(&revision).map_err(|error| format!("{error:#}"));
-    if let Some(reason) = base.as_ref().err().filter(|&reason| last_reason.as_ref() != Some(reason)) {
-        tracing::info!("edits in {} are not compared with {revision}: {reason}", project.root().display());
-    }
-    (revision, base)
+    let kept = known.filter(|(name, base)| *name == revision && base.as_ref().is_ok_and(|base| !base.is_outdated()));
+    kept.unwrap_or_else(|| {
+        let base = project.base_at(&revision).map_err(|error| format!("{error:#}"));
+        (revision, base)
+    })
 }
 
+/// Of the whole project, but it loads only what the edits reach.
 fn compare(
     project: &mut Project,
-    modules: &BTreeSet<PathBuf>,
     (revision, base): &mut Revision,
+    chosen: Option<&str>,
     outdated: &AtomicBool,
 ) -> Option<Predictions> {
-    let Ok(base) = base else { return Some(Predictions::default()) };
-    base.look_again();
-    let request = Request { modules: modules.clone(), cancelled: Some(outdated), ..Request::default() };
+    let base = match base {
+        Ok(base) => base,
+        Err(problem) => return Some(Predictions::without_base(problem.clone())),
+    };
+    let root = project.root().to_owned();
+    let request = Request { named: Some(&root), cancelled: Some(outdated), ..Request::default() };
     let compared = project.compare(base, &request, &|_, _| {});
-    (!outdated.load(Ordering::Relaxed)).then(|| Predictions::new(&compared.impacts, revision, project.workspace()))
+    (!outdated.load(Ordering::Relaxed)).then(|| Predictions::new(compared, revision, chosen, project))
 }

@@ -1,12 +1,15 @@
 //! The files that are open in the editor, and their addresses.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
+use std::hash::BuildHasher;
 use std::path::{Component, Path, PathBuf};
 
 use lifecycle_engine::is_config_file;
-use tower_lsp::lsp_types::Url;
+use rustc_hash::FxBuildHasher;
+use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
 
 use super::text::Text;
+use crate::project::is_input_file;
 use crate::project::paths::normalize;
 
 pub(super) struct Document {
@@ -14,6 +17,36 @@ pub(super) struct Document {
     pub uri: Url,
     pub version: i32,
     pub text: Text,
+    /// A change was dropped that the editor may have made, so no edit may be based on `text`.
+    pub is_in_doubt: bool,
+    first_version: i32,
+    /// The latest changes, each as its version and a hash.
+    recent: VecDeque<(i32, u64)>,
+}
+
+impl Document {
+    pub fn new(uri: Url, version: i32, text: Text) -> Self {
+        Self { uri, version, text, is_in_doubt: false, first_version: version, recent: VecDeque::new() }
+    }
+
+    /// Applies a change if its version is above the one held, and tells whether it was.
+    pub fn change(&mut self, version: i32, changes: &[TextDocumentContentChangeEvent]) -> bool {
+        const REMEMBERED: usize = 64;
+        let parts = changes.iter().map(|change| {
+            (change.range.map(|range| [range.start, range.end].map(|at| (at.line, at.character))), &change.text)
+        });
+        let change = (version, FxBuildHasher.hash_one(Vec::from_iter(parts)));
+        if version <= self.version {
+            self.is_in_doubt |= version >= self.first_version && !self.recent.contains(&change);
+            return false;
+        }
+        changes.iter().for_each(|change| self.text.apply(change));
+        self.is_in_doubt &= changes.iter().all(|change| change.range.is_some());
+        self.version = version;
+        self.recent.truncate(REMEMBERED - 1);
+        self.recent.push_front(change);
+        true
+    }
 }
 
 /// By the path that the engine knows each under, which differs from its URI's in a symlinked folder.
@@ -30,8 +63,10 @@ pub(super) fn path_of(uri: &Url) -> Option<PathBuf> {
 }
 
 /// Files are told by name, since editors disagree about language ids.
-pub(super) fn config_path_of(uri: &Url) -> Option<PathBuf> {
-    path_of(uri).filter(|path| path.file_name().and_then(|name| name.to_str()).is_some_and(is_config_file))
+pub(super) fn served_path_of(uri: &Url) -> Option<PathBuf> {
+    path_of(uri).filter(|path| {
+        path.file_name().and_then(|name| name.to_str()).is_some_and(|name| is_config_file(name) || is_input_file(name))
+    })
 }
 
 pub(super) fn uri_of(path: &Path) -> Url {

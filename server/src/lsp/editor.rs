@@ -14,7 +14,12 @@ use super::transport;
 pub(super) struct Supports {
     pub encoding: Encoding,
     pub versioned_edits: bool,
+    pub creating_files: bool,
+    /// A code action may be more than a command.
+    pub action_literals: bool,
     pub resolving_edits: bool,
+    pub markdown_hovers: bool,
+    pub markdown_completions: bool,
     pub snippets: bool,
     pub configuration: bool,
     pub watching: bool,
@@ -27,14 +32,17 @@ impl Supports {
     pub fn new(capabilities: &ClientCapabilities) -> Self {
         let announced = serde_json::to_value(capabilities).unwrap_or_default();
         let has = |pointer| announced.pointer(pointer).is_some_and(|value| value == true);
-        let resolved = announced.pointer("/textDocument/codeAction/resolveSupport/properties");
+        let lists = |pointer, item: &str| Some(announced.pointer(pointer)?.as_array()?.contains(&item.into()));
         let encodings = capabilities.general.as_ref().and_then(|general| general.position_encodings.as_deref());
         Self {
             encoding: Encoding::negotiate(encodings.unwrap_or_default()),
             versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
-            resolving_edits: resolved
-                .and_then(|list| list.as_array())
-                .is_some_and(|list| list.contains(&"edit".into())),
+            creating_files: lists("/workspace/workspaceEdit/resourceOperations", "create") == Some(true),
+            action_literals: announced.pointer("/textDocument/codeAction/codeActionLiteralSupport").is_some(),
+            resolving_edits: lists("/textDocument/codeAction/resolveSupport/properties", "edit") == Some(true),
+            markdown_hovers: lists("/textDocument/hover/contentFormat", "markdown") != Some(false),
+            markdown_completions: lists("/textDocument/completion/completionItem/documentationFormat", "markdown")
+                != Some(false),
             snippets: has("/textDocument/completion/completionItem/snippetSupport"),
             configuration: has("/workspace/configuration"),
             watching: has("/workspace/didChangeWatchedFiles/dynamicRegistration"),
@@ -66,7 +74,13 @@ impl Editor {
 
     pub fn warn(&self, message: String) {
         tracing::warn!("{message}");
-        self.notify::<ShowMessage>(&ShowMessageParams { typ: MessageType::WARNING, message });
+        self.tell(MessageType::WARNING, message);
+    }
+
+    pub fn tell(&self, typ: MessageType, message: String) {
+        // VS Code turns `[a](b)` into a link, which can run a command, and a message may hold the user's text.
+        let message = message.replace("](", "] (");
+        self.notify::<ShowMessage>(&ShowMessageParams { typ, message });
     }
 
     /// Never waits for the editor. `then` runs on the runtime if a good reply comes.

@@ -10,7 +10,7 @@ use futures::{FutureExt, SinkExt, StreamExt};
 use tokio::sync::mpsc;
 use tower::Service;
 use tower_lsp::ExitedError;
-use tower_lsp::jsonrpc::{Id, Request, Response};
+use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 
 use super::backend::Backend;
 use super::transport::{self, Incoming};
@@ -36,6 +36,13 @@ pub(super) async fn run() -> ExitCode {
         match incoming {
             None => break ExitCode::SUCCESS,
             Some(Incoming::Call(call)) if call.method() == "exit" => break ExitCode::from(u8::from(!shut_down)),
+            // tower-lsp ignores every unknown `$/` method, which is right only for a notification.
+            Some(Incoming::Call(call)) if call.method().starts_with("$/") && call.id().is_some() => {
+                transport::send(&Response::from_error(
+                    call.id().cloned().unwrap_or_default(),
+                    Error::method_not_found(),
+                ));
+            }
             Some(Incoming::Call(call)) => {
                 let is_shutdown = call.method() == "shutdown";
                 // A handler queues its work before it first waits, so polling it here keeps edits in order.

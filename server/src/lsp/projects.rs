@@ -1,4 +1,4 @@
-//! The projects that open files belong to.
+//! The projects that open files and workspace folders belong to.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -11,14 +11,12 @@ use super::callers::Callers;
 use super::comparison::Comparison;
 use super::documents::Documents;
 use crate::project::paths::folder_of;
-use crate::project::{ConfigError, Disk, Overrides, Project, project_root};
+use crate::project::{Disk, Overrides, Project, project_root};
 
 pub(super) struct OpenProject {
     pub project: Project,
     pub callers: Callers,
     pub comparison: Comparison,
-    /// The fault in its configuration that the user was last told of.
-    pub reported: Option<ConfigError>,
 }
 
 impl OpenProject {
@@ -41,6 +39,8 @@ impl OpenProject {
 pub(super) struct Projects {
     /// The editor's workspace folders.
     pub folders: BTreeSet<PathBuf>,
+    /// Each workspace folder is a project even while none of its files is open.
+    pub keeps_folders: bool,
     overrides: Overrides,
     /// Each folder's project root, remembered because finding it reads the disk.
     roots: FxHashMap<PathBuf, PathBuf>,
@@ -55,14 +55,18 @@ impl Projects {
     }
 
     pub fn load(&mut self, root: &Path, dir: &Path, documents: &Documents) -> &mut OpenProject {
-        let open = self.open.entry(root.to_owned()).or_insert_with(|| {
+        let open = self.at(root, documents);
+        open.project.load_unless_excluded(dir);
+        open.comparison.predictions.follow(&open.project);
+        open
+    }
+
+    fn at(&mut self, root: &Path, documents: &Documents) -> &mut OpenProject {
+        self.open.entry(root.to_owned()).or_insert_with(|| {
             let mut project = Project::open_in(Arc::new(Disk), root, self.overrides.clone());
             documents.iter().for_each(|(path, document)| project.set_overlay(path, document.text.contents()));
-            OpenProject { project, callers: Callers::default(), comparison: Comparison::default(), reported: None }
-        });
-        open.project.load(dir);
-        open.comparison.predictions.follow(open.project.workspace());
-        open
+            OpenProject { project, callers: Callers::default(), comparison: Comparison::default() }
+        })
     }
 
     pub fn root(&mut self, dir: &Path) -> PathBuf {
@@ -80,12 +84,14 @@ impl Projects {
         }
     }
 
-    /// Reads again what has changed on disk, drops projects with no open file, and tells whether anything changed.
+    /// Reads again what has changed on disk, drops the projects that are not needed, and tells whether anything changed.
     pub fn refresh(&mut self, documents: &Documents) -> bool {
-        let dirs: BTreeSet<_> = documents.keys().map(|path| folder_of(path)).collect();
+        let kept = self.folders.iter().map(PathBuf::as_path).filter(|_| self.keeps_folders);
+        let dirs: BTreeSet<_> = documents.keys().map(|path| folder_of(path)).chain(kept).collect();
         let roots: FxHashMap<_, _> = dirs.iter().map(|&dir| (dir.to_owned(), find_root(&self.folders, dir))).collect();
         let moved = roots.iter().any(|(dir, root)| self.roots.get(dir).is_some_and(|old| old != root));
         self.open.retain(|root, _| roots.values().any(|used| used == root));
+        roots.values().for_each(|root| _ = self.at(root, documents));
         self.roots = roots;
         self.iter_mut().fold(moved, |changed, open| open.project.refresh() | changed)
     }
@@ -112,21 +118,22 @@ impl Projects {
         watched
     }
 
-    /// Starts the comparisons that are due, each for the root modules that reach an open file. Which those are is
-    /// only known with the callers.
-    pub fn compare(&mut self, documents: &Documents, revision: &str, finished: impl Fn() + Clone + Send + 'static) {
-        let mut due = BTreeMap::<_, BTreeSet<_>>::new();
-        for dir in documents.keys().map(|path| folder_of(path)).collect::<BTreeSet<_>>() {
-            let root = self.root(dir);
-            let open = self.load(&root, dir, documents);
-            if open.callers.are_known() && open.comparison.is_due() {
-                due.entry(root).or_default().insert(dir.to_owned());
-            }
-        }
-        for (root, open) in &mut self.open {
-            if let Some(modules) = due.remove(root) {
-                open.comparison.start(open.project.clone(), modules, revision.to_owned(), finished.clone());
-            }
+    /// Starts the comparisons that are due. Which roots an edit reaches is only known with the callers.
+    pub fn compare(
+        &mut self,
+        documents: &Documents,
+        revision: &str,
+        chosen: Option<&str>,
+        finished: impl Fn() + Clone + Send + 'static,
+    ) {
+        documents.keys().for_each(|path| _ = self.of(folder_of(path), documents));
+        for open in self.iter_mut().filter(|open| open.callers.are_known() && open.comparison.is_due()) {
+            open.comparison.start(
+                open.project.clone(),
+                revision.to_owned(),
+                chosen.map(str::to_owned),
+                finished.clone(),
+            );
         }
     }
 }

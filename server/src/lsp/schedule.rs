@@ -7,10 +7,15 @@ use std::time::{Duration, Instant};
 
 use lifecycle_engine::Finding;
 use tokio::sync::oneshot;
+use tower_lsp::lsp_types::Diagnostic;
 use tower_lsp::lsp_types::request::{CodeLensRefresh, InlayHintRefreshRequest};
 
+use super::changes::ChangesOutdated;
+use super::marks::marks;
+use super::projects::OpenProject;
 use super::session::Session;
-use super::view::View;
+use super::settings::ImpactDisplay;
+use super::view::{View, settings_fault};
 use super::worker::State;
 use crate::project::paths::folder_of;
 
@@ -63,6 +68,11 @@ impl Schedule {
         (self.outdated, self.hints_outdated) = (true, true);
     }
 
+    fn wait(&mut self, waiter: oneshot::Sender<()>) {
+        self.waiting.retain(|waiter| !waiter.is_closed());
+        self.waiting.push(waiter);
+    }
+
     pub fn poll_soon(&mut self) {
         self.next_poll = Instant::now();
     }
@@ -98,6 +108,21 @@ impl State for Session {
     }
 }
 
+fn diagnostics(
+    open: &OpenProject,
+    view: &View<'_>,
+    path: &Path,
+    findings: &[Finding],
+    display: ImpactDisplay,
+) -> Vec<Diagnostic> {
+    let mut all: Vec<_> = findings.iter().map(|finding| view.diagnostic(finding)).collect();
+    if display == ImpactDisplay::Diagnostics {
+        let text = view.text(path);
+        all.extend(marks(&open.comparison.predictions, path, &text).into_iter().map(|mark| mark.diagnostic(&text)));
+    }
+    all
+}
+
 impl Session {
     /// The path of a keystroke. It reads the disk only for a module that is newly called.
     pub fn catch_up(&mut self) {
@@ -117,24 +142,24 @@ impl Session {
     fn check_file(&mut self, path: &Path) {
         let root = self.projects.root(folder_of(path));
         let open = self.projects.load(&root, folder_of(path), &self.documents);
-        let view = View::new(open.project.workspace(), &self.documents, self.editor.supports);
-        let diagnostics = open.file_findings(path).iter().map(|finding| view.diagnostic(finding)).collect();
+        let view = View::new(&open.project, &self.documents, self.editor.supports);
+        let diagnostics = diagnostics(open, &view, path, &open.file_findings(path), self.settings.impact_display);
         self.published.show(&self.editor, &self.documents, path, diagnostics);
     }
 
     /// Publishes what has changed in one folder.
     fn check(&mut self, root: &Path, dir: &Path) {
         let open = self.projects.load(root, dir, &self.documents);
-        let findings = open.findings(dir);
         let known = self.documents.keys().chain(self.published.paths()).filter(|path| folder_of(path) == dir);
-        let mut files: BTreeMap<PathBuf, Vec<&Finding>> = known.map(|path| (path.clone(), Vec::new())).collect();
-        for finding in &findings {
+        let mut files: BTreeMap<PathBuf, Vec<Finding>> = known.map(|path| (path.clone(), Vec::new())).collect();
+        for finding in open.findings(dir) {
             files.entry(finding.location.path.to_path_buf()).or_default().push(finding);
         }
-        let view = View::new(open.project.workspace(), &self.documents, self.editor.supports);
+        let view = View::new(&open.project, &self.documents, self.editor.supports);
         for (path, findings) in &files {
-            let diagnostics = findings.iter().map(|finding| view.diagnostic(finding)).collect();
-            self.published.show(&self.editor, &self.documents, path, diagnostics);
+            let display =
+                if self.documents.contains_key(path) { self.settings.impact_display } else { ImpactDisplay::Hints };
+            self.published.show(&self.editor, &self.documents, path, diagnostics(open, &view, path, findings, display));
         }
     }
 
@@ -145,12 +170,16 @@ impl Session {
             self.published.paths().filter(|path| !watched.contains_key(folder_of(path))).cloned().collect();
         dropped.iter().for_each(|path| self.published.show(&self.editor, &self.documents, path, Vec::new()));
         self.schedule.unchecked = watched;
-        for open in self.projects.iter_mut().filter(|open| open.reported.as_ref() != open.project.config_error()) {
-            open.reported = open.project.config_error().cloned();
-            if let Some(error) = &open.reported {
-                self.editor.warn(format!("{error}. Checking goes on with the last good settings, or the defaults."));
-            }
+        self.show_faults();
+    }
+
+    /// Marks the line of each fault in a project's settings, and clears those that are mended.
+    fn show_faults(&mut self) {
+        let mut files: BTreeMap<_, _> = self.faults.paths().map(|path| (path.clone(), Vec::new())).collect();
+        for error in self.projects.iter_mut().filter_map(|open| open.project.config_error()) {
+            files.insert(error.path.clone(), vec![settings_fault(error)]);
         }
+        files.into_iter().for_each(|(path, shown)| self.faults.show(&self.editor, &self.documents, &path, shown));
     }
 
     /// `wanted` is told whether a project's callers are known already.
@@ -187,33 +216,56 @@ impl Session {
 
     fn compare(&mut self) {
         if let Some(revision) = &self.settings.impact_base {
-            let queue = self.queue.clone();
-            self.projects.compare(&self.documents, revision, move || queue.tell(Self::collect_comparisons));
+            let (queue, deployment) = (self.queue.clone(), self.settings.deployment.as_deref());
+            self.projects.compare(&self.documents, revision, deployment, move || queue.tell(Self::collect_comparisons));
         }
     }
 
     fn collect_comparisons(&mut self) {
         self.outdate_comparisons();
-        if self.projects.iter_mut().fold(false, |news, open| open.comparison.collect(&open.project) | news) {
+        let mut news = false;
+        for open in self.projects.iter_mut() {
+            let old_problem = open.comparison.predictions.problem.clone();
+            news |= open.comparison.collect(&open.project);
+            let problem = open.comparison.predictions.problem.as_ref().filter(|&new| Some(new) != old_problem.as_ref());
+            let Some((problem, base)) = problem.zip(self.settings.impact_base.as_ref()) else { continue };
+            let message = format!("Edits in {} are not compared with {base}: {problem}", open.project.root().display());
+            // Working outside a repository is ordinary, and a view of the changes says so itself.
+            if base == "HEAD" || self.lists_changes { tracing::info!("{message}") } else { self.editor.warn(message) }
+        }
+        if news {
             self.schedule.show_again();
+            self.outdate_changes();
         }
     }
 
-    /// Whether the callers and the comparison of every open file are in.
+    pub fn outdate_changes(&self) {
+        if self.lists_changes {
+            self.editor.notify::<ChangesOutdated>(&serde_json::json!({}));
+        }
+    }
+
+    /// Whether the callers and the comparison of every project are in.
     fn is_settled(&mut self) -> bool {
         let compares = self.settings.impact_base.is_some();
-        self.documents.keys().all(|path| {
-            let open = self.projects.of(folder_of(path), &self.documents);
-            open.callers.are_known() && (!compares || open.comparison.is_current())
-        })
+        self.projects.iter_mut().all(|open| open.callers.are_known() && (!compares || open.comparison.is_current()))
     }
 
     /// An editor that cannot be told to ask for hints again is best answered once they are complete.
     pub fn when_hints_are_ready(&mut self, waiter: oneshot::Sender<()>) {
         if !self.editor.supports.hint_refresh {
-            self.schedule.waiting.retain(|waiter| !waiter.is_closed());
-            self.schedule.waiting.push(waiter);
+            self.schedule.wait(waiter);
         }
+    }
+
+    /// The changes are those of every workspace folder, whichever files are open.
+    pub fn when_changes_are_ready(&mut self, waiter: oneshot::Sender<()>) {
+        self.catch_up();
+        self.projects.keeps_folders = true;
+        self.lists_changes = true;
+        self.look_at_disk();
+        self.search_for_callers(|known| !known);
+        self.schedule.wait(waiter);
     }
 
     fn refresh_hints(&self) {

@@ -7,7 +7,7 @@ use tower_lsp::lsp_types::request::{RegisterCapability, WorkspaceConfiguration};
 use tower_lsp::lsp_types::*;
 
 use super::comparison::Comparison;
-use super::documents::{Document, Documents, config_path_of, path_of};
+use super::documents::{Document, Documents, path_of, served_path_of};
 use super::editor::{Editor, Supports};
 use super::projects::{OpenProject, Projects};
 use super::published::Published;
@@ -28,7 +28,12 @@ pub(super) struct Session {
     pub documents: Documents,
     pub projects: Projects,
     pub published: Published,
+    /// The same for faults in the projects' settings.
+    pub faults: Published,
     pub schedule: Schedule,
+    pub is_downloading: bool,
+    /// The editor has asked for the pending changes, and is told when they are others.
+    pub lists_changes: bool,
 }
 
 impl Session {
@@ -41,7 +46,10 @@ impl Session {
             documents: Documents::new(),
             projects: Projects::default(),
             published: Published::default(),
+            faults: Published::default(),
             schedule: Schedule::new(),
+            is_downloading: false,
+            lists_changes: false,
         }
     }
 
@@ -59,7 +67,7 @@ impl Session {
     pub fn initialized(&mut self) {
         self.pull_settings();
         if self.editor.supports.watching {
-            let glob = "**/{*.tf,*.tf.json,*.tofu,*.tofu.json,.terraform.lock.hcl,modules.json,lifecycle-ls.toml}";
+            let glob = "**/{*.tf,*.tf.json,*.tofu,*.tofu.json,*.tfvars,*.tfvars.json,*.hcl,*.hcl.json,modules.json,lifecycle-ls.toml}";
             let registration = Registration {
                 id: "files".into(),
                 method: "workspace/didChangeWatchedFiles".into(),
@@ -116,7 +124,7 @@ impl Session {
     pub fn open(&mut self, item: TextDocumentItem) {
         let Some(path) = self.path(&item.uri) else { return };
         let text = Text::new(&item.text, self.editor.supports.encoding);
-        self.documents.insert(path.clone(), Document { uri: item.uri, version: item.version, text });
+        self.documents.insert(path.clone(), Document::new(item.uri, item.version, text));
         self.published.forget_version(&path);
         self.schedule.edited(path);
         self.files_changed();
@@ -125,43 +133,67 @@ impl Session {
     pub fn change(&mut self, params: &DidChangeTextDocumentParams) {
         let VersionedTextDocumentIdentifier { uri, version } = &params.text_document;
         let Some((path, document)) = find_open(&mut self.documents, uri) else { return };
-        if *version < document.version {
-            return tracing::warn!("{uri}: version {version} came after {} and is ignored", document.version);
+        let was_in_doubt = document.is_in_doubt;
+        if document.change(*version, &params.content_changes) {
+            self.published.forget_version(path);
+            self.schedule.edited(path.clone());
+        } else if document.is_in_doubt && !was_in_doubt {
+            let name = path.file_name().unwrap_or_default().display();
+            self.editor.warn(format!("Save {name} to get fixes again: its changes arrived out of order."));
+        } else {
+            tracing::warn!("{uri}: version {version} is not above {} and is ignored", document.version);
         }
-        params.content_changes.iter().for_each(|change| document.text.apply(change));
-        document.version = *version;
-        self.published.forget_version(path);
-        self.schedule.edited(path.clone());
+    }
+
+    /// The saved text is the editor's, whatever became of the changes before.
+    pub fn save(&mut self, params: &DidSaveTextDocumentParams) {
+        let open = find_open(&mut self.documents, &params.text_document.uri).filter(|(_, it)| it.is_in_doubt);
+        if let Some(((path, document), text)) = open.zip(params.text.as_ref()) {
+            (document.text, document.is_in_doubt) = (Text::new(text, self.editor.supports.encoding), false);
+            self.schedule.edited(path.clone());
+        }
+        self.files_changed();
     }
 
     pub fn close(&mut self, uri: &Url) {
         let Some(path) = find_open(&mut self.documents, uri).map(|(path, _)| path.clone()) else { return };
         self.documents.remove(&path);
-        self.projects.iter_mut().for_each(|open| open.project.clear_overlay(&path));
+        for open in self.projects.iter_mut() {
+            open.project.clear_overlay(&path);
+            open.comparison.look_soon();
+        }
         self.schedule.everything();
     }
 
     /// Only a reason to look sooner: the disk is polled in any case.
     pub fn files_changed(&mut self) {
-        self.projects.iter_mut().for_each(|open| open.callers.search_soon());
+        for open in self.projects.iter_mut() {
+            open.callers.search_soon();
+            open.comparison.look_soon();
+        }
         self.schedule.poll_soon();
     }
 
     /// Tells whether anything had changed.
     pub fn look_at_disk(&mut self) -> bool {
+        let before = self.projects.iter_mut().count();
         let changed = self.projects.refresh(&self.documents);
         if changed {
+            self.projects.iter_mut().for_each(|open| open.comparison.look_soon());
             self.schedule.everything();
+        }
+        if self.projects.iter_mut().count() != before {
+            self.outdate_changes();
         }
         changed
     }
 
-    /// The path under which the engine knows a configuration file, open or not.
+    /// The path under which the engine knows a configuration file or an input file, open or not.
     pub fn path(&mut self, uri: &Url) -> Option<PathBuf> {
         if let Some((path, _)) = find_open(&mut self.documents, uri) {
             return Some(path.clone());
         }
-        let path = config_path_of(uri)?;
+        let path = served_path_of(uri)?;
         let dir = folder_of(&path);
         Some(self.projects.of(dir, &self.documents).project.real_folder(dir).join(path.file_name()?))
     }
@@ -170,7 +202,7 @@ impl Session {
     pub fn view(&mut self, path: &Path) -> (&OpenProject, View<'_>) {
         self.catch_up();
         let open = &*self.projects.of(folder_of(path), &self.documents);
-        (open, View::new(open.project.workspace(), &self.documents, self.editor.supports))
+        (open, View::new(&open.project, &self.documents, self.editor.supports))
     }
 }
 

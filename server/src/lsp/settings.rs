@@ -17,6 +17,29 @@ pub(super) struct Settings {
     pub code_lens: bool,
     /// The git revision that edits are compared with; `None` when that is switched off.
     pub impact_base: Option<String>,
+    pub impact_display: ImpactDisplay,
+    /// The one that hovers speak of.
+    pub deployment: Option<String>,
+}
+
+/// How an edited line shows what it replaces or destroys.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum ImpactDisplay {
+    #[default]
+    Hints,
+    Diagnostics,
+}
+
+impl FromStr for ImpactDisplay {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "hints" => Ok(Self::Hints),
+            "diagnostics" => Ok(Self::Diagnostics),
+            _ => Err("expected \"hints\" or \"diagnostics\""),
+        }
+    }
 }
 
 impl Default for Settings {
@@ -37,6 +60,8 @@ impl Settings {
             forcing_hints: reader.switch("inlayHints.forcesReplacement"),
             code_lens: reader.switch("codeLens"),
             impact_base: reader.switch("impact.enable").then_some(base),
+            impact_display: reader.text("impact.display").unwrap_or_default(),
+            deployment: reader.text("deployment"),
         };
         (settings, reader.complaints)
     }

@@ -79,6 +79,11 @@ impl Text {
         Span { start: self.offset(Position::new(first, 0)), end: self.offset(Position::new(last, u32::MAX)) }
     }
 
+    pub fn selection(&self, range: Range) -> Span {
+        let [start, end] = [range.start, range.end].map(|position| self.offset(position));
+        Span { start: start.min(end), end: start.max(end) }
+    }
+
     pub fn line_end(&self, line: u32) -> Position {
         self.position(self.offset(Position::new(line, u32::MAX)))
     }

@@ -39,6 +39,27 @@ pub(crate) struct Compared {
     pub(crate) has_unreadable: bool,
 }
 
+impl Compared {
+    /// Takes them out of the impacts. One that several deployments share is given once.
+    pub(crate) fn take_findings(&mut self) -> Vec<Finding> {
+        let mut findings: Vec<_> = self.impacts.iter_mut().flat_map(|impact| impact.findings.drain(..)).collect();
+        findings.sort_by(|a, b| (&a.location, a.rule, &a.message).cmp(&(&b.location, b.rule, &b.message)));
+        findings.dedup_by(|later, first| {
+            let is_same =
+                (&later.location, later.rule, &later.message) == (&first.location, first.rule, &first.message);
+            if is_same {
+                first.deployments.append(&mut later.deployments);
+            }
+            is_same
+        });
+        for finding in &mut findings {
+            finding.deployments.sort();
+            finding.deployments.dedup();
+        }
+        findings
+    }
+}
+
 /// `start`, and the deployments that read changed outputs of those, to any depth.
 fn with_readers(comparison: &Comparison<'_>, start: Vec<usize>) -> BTreeSet<usize> {
     let (mut reached, mut wave) = (BTreeSet::new(), start);

@@ -24,9 +24,11 @@ const LFS_POINTER: &[u8] = b"version https://git-lfs.";
 impl Project {
     /// Any file, with its unsaved text. Nothing where there is no such file.
     pub(crate) fn file(&self, path: &Path) -> Option<SourceFile> {
-        let known =
-            self.workspace.file(path).or_else(|| self.unsaved(path)).or_else(|| self.deployments.files.get(path));
-        known.cloned().or_else(|| self.read_file(path).ok())
+        self.file_in_memory(path).cloned().or_else(|| self.read_file(path).ok())
+    }
+
+    pub(crate) fn file_in_memory(&self, path: &Path) -> Option<&SourceFile> {
+        self.workspace.file(path).or_else(|| self.unsaved(path)).or_else(|| self.deployments.files.get(path))
     }
 
     pub(super) fn unsaved(&self, path: &Path) -> Option<&SourceFile> {

@@ -24,6 +24,20 @@ impl Project {
         }
     }
 
+    /// A module whose files are all excluded is read only for a caller, or it would count as a caller itself.
+    pub(crate) fn load_unless_excluded(&mut self, dir: &Path) {
+        if !self.complete.contains(dir) && self.is_wholly_excluded(dir) {
+            self.complete.insert(dir.to_owned());
+        }
+        self.load(dir);
+    }
+
+    fn is_wholly_excluded(&self, dir: &Path) -> bool {
+        let names = self.tree.source.list(dir).unwrap_or_default().into_iter().map(|(name, _)| dir.join(name));
+        let files: Vec<_> = names.filter(|file| is_config_file(name_of(file))).collect();
+        !files.is_empty() && files.iter().all(|file| self.is_excluded(file))
+    }
+
     pub(crate) fn load_all(&mut self, dirs: &[PathBuf], progress: Progress<'_>) {
         self.read_new(dirs.iter().cloned(), progress);
         let Some(index) = self.index.clone() else { return };

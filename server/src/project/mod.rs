@@ -40,7 +40,7 @@ use self::baseline::Baseline;
 pub(crate) use self::baseline::Identity;
 use self::config::Config;
 pub(crate) use self::config::{ConfigError, FailOn, Overrides, config_schema, find_rule, nearest, parse_version};
-pub(crate) use self::deployments::Layout;
+pub(crate) use self::deployments::{Layout, is_input_file};
 pub(crate) use self::discover::{Discovered, discover, project_root, repository_root};
 pub(crate) use self::fix::Change;
 pub(crate) use self::folder::Unreadable;

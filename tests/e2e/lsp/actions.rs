@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::editor::{Editor, full_capabilities, strings};
+use super::editor::{Editor, full_capabilities, literal_actions, strings};
 use super::{CLEAN, FLAGGED_IMAGE, IMAGE, MISSPELT, WEB};
 
 const PROPAGATE: &str = "Propagate create_before_destroy to 1 dependenc";
@@ -22,7 +22,7 @@ fn a_fix_is_found_from_anywhere_on_its_line() {
 
 #[test]
 fn propagation_reaches_an_unopened_file_as_it_is_on_disk_now() {
-    for capabilities in [full_capabilities(), json!({})] {
+    for capabilities in [full_capabilities(), literal_actions(), json!({})] {
         let mut editor = Editor::start_with(&[("web.tf", WEB), ("image.tf", IMAGE)], capabilities);
         editor.expect("web.tf", &["cbd-inherited"]);
         let saved = |text: &str| format!("# é😀\n\n{text}").replace('\n', "\r\n");
@@ -69,7 +69,7 @@ fn fix_all_applies_the_safe_fixes_of_this_file() {
     let refusing = FLAGGED_IMAGE.replace("true", "false").replace("image", "key");
     let other = format!("{}\n{refusing}", WEB.replace("web", "api").replace("image", "key"));
     let elsewhere = WEB.replace("web", "job").replace("image", "disk") + &IMAGE.replace("image", "disk");
-    for capabilities in [full_capabilities(), json!({})] {
+    for capabilities in [full_capabilities(), literal_actions()] {
         let text = format!("{WEB}\n{IMAGE}\n{other}");
         let mut editor = Editor::start_with(&[("main.tf", &text), ("job.tf", &elsewhere)], capabilities);
         let start = json!({ "line": 0, "character": 0 });
@@ -98,4 +98,22 @@ fn each_suppression_is_offered_after_the_fixes_and_silences_the_finding() {
         let text = editor.text("web.tf");
         assert!(text.split("\r\n").nth(line).unwrap().trim_start().starts_with("# lifecycle-ls: ignore"), "{text}");
     }
+}
+
+#[test]
+fn an_editor_without_literals_gets_only_commands() {
+    let mut editor = Editor::start_with(&[("main.tf", MISSPELT)], json!({}));
+    let commands = strings(&editor.actions("main.tf", "prevent"), "command");
+    assert!(commands.len() > 1 && commands.iter().all(|command| command == "lifecycle-ls.applyAction"));
+}
+
+#[test]
+fn a_long_selection_gets_the_actions_of_its_first_findings() {
+    let text: String = (0..100).map(|number| MISSPELT.replace("app", &format!("app{number}"))).collect();
+    let mut editor = Editor::start(&[("main.tf", &text)]);
+    let range = json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 9999, "character": 0 } });
+    let document = json!({ "uri": editor.uri("main.tf") });
+    let params = json!({ "textDocument": document, "range": range, "context": { "diagnostics": [] } });
+    let titles = strings(editor.request("textDocument/codeAction", params).as_array().unwrap(), "title");
+    assert_eq!(titles.iter().filter(|title| title.starts_with("Change to")).count(), 32);
 }

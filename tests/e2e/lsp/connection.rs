@@ -1,14 +1,14 @@
 //! The real binary at the end of a pipe.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{Child, ChildStdin, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::sandbox::BINARY;
+use crate::sandbox::{BINARY, Sandbox};
 
 /// Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -20,8 +20,9 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn start() -> Self {
-        let mut process = Command::new(BINARY)
+    pub fn start(disk: &Sandbox) -> Self {
+        let mut process = disk
+            .command(BINARY)
             .arg("serve")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

@@ -31,12 +31,15 @@ pub struct Editor {
 pub fn full_capabilities() -> Value {
     json!({
         "textDocument": {
-            "codeAction": { "resolveSupport": { "properties": ["edit"] } },
+            "codeAction": {
+                "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [] } },
+                "resolveSupport": { "properties": ["edit"] },
+            },
             "completion": { "completionItem": { "snippetSupport": true } },
         },
         "workspace": {
             "configuration": true,
-            "workspaceEdit": { "documentChanges": true },
+            "workspaceEdit": { "documentChanges": true, "resourceOperations": ["create", "delete"] },
             "didChangeWatchedFiles": { "dynamicRegistration": true },
             "inlayHint": { "refreshSupport": true },
             "codeLens": { "refreshSupport": true },
@@ -45,12 +48,18 @@ pub fn full_capabilities() -> Value {
     })
 }
 
+/// An editor that takes a code action's edits at once, without versions.
+pub fn literal_actions() -> Value {
+    json!({ "textDocument": { "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [] } } } } })
+}
+
 impl Editor {
     /// Writes the files and starts a server that is not yet initialized.
     pub fn launch(files: &[(&str, &str)]) -> Self {
+        let disk = Sandbox::new(files);
         Self {
-            connection: Connection::start(),
-            disk: Sandbox::new(files),
+            connection: Connection::start(&disk),
+            disk,
             buffers: BTreeMap::new(),
             published: BTreeMap::new(),
             received: Vec::new(),
@@ -214,12 +223,19 @@ impl Editor {
 
     /// Resolves the action if need be, and makes its edits in buffers, opening files as editors do.
     pub fn apply(&mut self, mut action: Value) {
-        if action.get("edit").is_none() {
+        if action["command"].is_string() {
+            self.request("workspace/executeCommand", action);
+            action = self.take_call("workspace/applyEdit");
+        } else if action.get("edit").is_none() {
             action = self.request("codeAction/resolve", action);
         }
         let unversioned = action["edit"]["changes"].as_object().into_iter().flatten();
         let unversioned = unversioned.map(|(uri, edits)| json!({ "textDocument": { "uri": uri }, "edits": edits }));
         for change in action["edit"]["documentChanges"].as_array().into_iter().flatten().cloned().chain(unversioned) {
+            if change["kind"] == "create" {
+                self.disk.write(&self.name(change["uri"].as_str().unwrap()), "");
+                continue;
+            }
             let name = self.name(change["textDocument"]["uri"].as_str().unwrap());
             if let Some(version) = change["textDocument"]["version"].as_i64() {
                 assert_eq!(version, self.buffers[&name].version);

@@ -226,5 +226,6 @@ fn cold_check(files: &[(&str, String)]) -> impl Iterator<Item = (String, String)
 fn describe_diagnostic(text: &str, found: &Value) -> String {
     let start = &found["range"]["start"];
     let column = text[..offset(text, start)].rsplit('\n').next().unwrap().chars().count() + 1;
-    format!("{}:{column} {} {}", start["line"].as_u64().unwrap() + 1, found["code"], found["message"])
+    let headline = found["message"].as_str().unwrap().lines().next();
+    format!("{}:{column} {} {}", start["line"].as_u64().unwrap() + 1, found["code"], json!(headline))
 }

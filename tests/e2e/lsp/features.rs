@@ -99,17 +99,21 @@ fn the_argument_on_the_line_can_be_ignored() {
 }
 
 #[test]
-fn the_graph_has_flags_edges_places_and_findings() {
-    let call = "module \"app\" {\n  source = \"./app\"\n}\n";
-    let mut editor = Editor::start(&[("main.tf", call), ("app/image.tf", IMAGE), ("app/web.tf", WEB)]);
-    let graph = editor.request_for("lifecycle-ls/graph", "main.tf");
-    assert_eq!(graph["root"], editor.uri("").trim_end_matches('/'));
-    let [image, web] = &graph["resources"].as_array().unwrap()[..] else { panic!("{graph}") };
-    assert_eq!((&image["createBeforeDestroy"], &image["explicit"]), (&json!(true), &json!(false)));
-    assert_eq!(image["inheritedFrom"], json!(["module.app.terraform_data.web"]));
-    assert_eq!(image["location"]["uri"], editor.uri("app/image.tf"));
-    assert_eq!(web["dependsOn"], json!(["module.app.terraform_data.image"]));
-    assert_eq!((&image["findings"], &web["findings"][0]["rule"]), (&json!([]), &json!("cbd-inherited")));
-    editor.disk.write("app/more.tf", CLEAN);
-    assert_eq!(editor.request_for("lifecycle-ls/graph", "main.tf")["resources"].as_array().unwrap().len(), 3);
+fn an_editor_that_cannot_render_markdown_gets_none() {
+    let capabilities = json!({ "textDocument": { "hover": { "contentFormat": ["plaintext"] } } });
+    let mut editor = Editor::start_with(&[("image.tf", IMAGE)], capabilities);
+    let value = "`terraform_data.image`\n\nReplacement order: destroy, then create.";
+    let hover = editor.request_at("textDocument/hover", "image.tf", "\"ima|ge");
+    assert_eq!(hover["contents"], json!({ "kind": "plaintext", "value": value }));
+}
+
+#[test]
+fn completion_adds_the_comma_that_the_entry_before_lacks() {
+    let mut editor =
+        Editor::start(&[("main.tf", &CLEAN.replace("prevent_destroy = true", "ignore_changes = [input t]"))]);
+    let item = editor.request_at("textDocument/completion", "main.tf", "input t|")[0].clone();
+    for edit in [&item["textEdit"], &item["additionalTextEdits"][0]] {
+        editor.change("main.tf", &edit["range"], edit["newText"].as_str().unwrap());
+    }
+    assert!(editor.text("main.tf").contains("[input, triggers_replace]"));
 }

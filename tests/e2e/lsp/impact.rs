@@ -28,7 +28,7 @@ const DATABASE: &str = r#"resource "terraform_data" "db" {
 const FORCES: &str = "forces replacement";
 const REPLACES: &str = "replaces terraform_data.image, and 1 more";
 
-fn commit(editor: &Editor) {
+pub(super) fn commit(editor: &Editor) {
     let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
     for args in ["init -q", "add -A", "commit -qm Save"] {
         Run::of(editor.disk.command("git").args(identity).args(args.split(' '))).exits(0);
@@ -40,7 +40,7 @@ fn save_and_commit(editor: &Editor, name: &str) {
     commit(editor);
 }
 
-fn in_repository(files: &[(&str, &str)], capabilities: Value) -> Editor {
+pub(super) fn in_repository(files: &[(&str, &str)], capabilities: Value) -> Editor {
     let mut editor = Editor::launch(files);
     commit(&editor);
     editor.initialize(json!({ "capabilities": capabilities, "rootUri": editor.uri("") }));
@@ -106,7 +106,7 @@ fn an_edit_in_a_module_is_followed_into_its_callers() {
     let caller = DATABASE.replace("\"v1\"", "module.release.release") + call;
     let mut editor = in_repository(&[("release/main.tf", output), ("live/main.tf", &caller)], full_capabilities());
     editor.replace("release/main.tf", "v1", "v2");
-    editor.expect_hints("release/main.tf", &["replaces terraform_data.db"]);
+    editor.expect_hints("release/main.tf", &["replaces terraform_data.db in live"]);
     editor.expect("live/main.tf", &["prevent-destroy-violated"]);
     editor.replace("release/main.tf", "v2", "v1");
     editor.expect("live/main.tf", &[]);
@@ -126,6 +126,8 @@ fn the_revision_can_be_chosen_and_the_comparison_switched_off() {
         editor.configure(json!({ "impact": impact }));
         assert_eq!(editor.hints("main.tf")[0]["label"], first);
     }
+    let message = editor.take_call("window/showMessage")["message"].to_string();
+    assert!(message.contains("are not compared with no-such-branch"), "{message}");
 }
 
 #[test]

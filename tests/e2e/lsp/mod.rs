@@ -1,13 +1,17 @@
 //! The language server, driven over stdio.
 
 mod actions;
+mod changes;
 mod connection;
 mod diagnostics;
+mod download;
 pub(crate) mod editor;
 mod endurance;
 mod features;
+mod graph;
 mod impact;
 mod protocol;
+mod refactor;
 mod workspace;
 
 const CLEAN: &str = "resource \"terraform_data\" \"app\" {\n  lifecycle {\n    prevent_destroy = true\n  }\n}\n";

@@ -53,7 +53,7 @@ fn a_malformed_message_costs_only_itself() {
     }
     editor.connection.write(b"Content-Length: many\r\n\r\n{}");
     assert_eq!(error_without_id(&mut editor)["code"], -32700);
-    for (method, code) in [("textDocument/codeAction", -32602), ("no/such/method", -32601)] {
+    for (method, code) in [("textDocument/codeAction", -32602), ("no/such/method", -32601), ("$/unknown", -32601)] {
         let id = editor.ask(method, json!({ "textDocument": 1 }));
         assert_eq!(editor.reply(id)["error"]["code"], code);
     }
@@ -130,4 +130,36 @@ fn a_change_to_an_older_version_is_ignored() {
     editor.notify("textDocument/didChange", json!({ "textDocument": document, "contentChanges": [{ "text": "{" }] }));
     editor.replace("main.tf", "destroy", "destory");
     editor.expect("main.tf", &["unsupported-argument"]);
+}
+
+fn insert_line(editor: &mut Editor, version: i32, text: &str) {
+    let start = json!({ "line": 0, "character": 0 });
+    let changes = json!([{ "range": { "start": start, "end": start }, "text": text }]);
+    let document = json!({ "uri": editor.uri("main.tf"), "version": version });
+    editor.notify("textDocument/didChange", json!({ "textDocument": document, "contentChanges": changes }));
+}
+
+#[test]
+fn a_change_that_comes_twice_is_made_once() {
+    let mut editor = Editor::start(&[("main.tf", MISSPELT)]);
+    editor.replace("main.tf", "", "# one\n");
+    insert_line(&mut editor, 2, "# one\n");
+    let fix = editor.action("main.tf", "prevent", "Change to");
+    editor.apply(fix);
+    assert_eq!(editor.text("main.tf"), format!("# one\n{CLEAN}"));
+}
+
+#[test]
+fn after_another_change_of_the_same_version_no_edit_is_offered_until_a_save() {
+    let mut editor = Editor::start(&[("main.tf", MISSPELT)]);
+    insert_line(&mut editor, 1, "# one\n");
+    editor.buffers.get_mut("main.tf").unwrap().text.insert_str(0, "# one\n");
+    assert!(editor.take_call("window/showMessage")["message"].as_str().unwrap().starts_with("Save main.tf"));
+    assert_eq!(editor.actions("main.tf", "lifecycle"), [Value::Null; 0]);
+    assert_eq!(editor.request_at("textDocument/completion", "main.tf", "life|cycle"), Value::Null);
+    let saved = json!({ "textDocument": { "uri": editor.uri("main.tf") }, "text": editor.text("main.tf") });
+    editor.notify("textDocument/didSave", saved);
+    let fix = editor.action("main.tf", "prevent", "Change to");
+    editor.apply(fix);
+    assert_eq!(editor.text("main.tf"), format!("# one\n{CLEAN}"));
 }

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::editor::{Editor, full_capabilities, strings};
 use super::{CALLER, CLEAN, FLAGGED_IMAGE, IMAGE, MISSPELT, ROLE, WEB};
 
+const CONFIG: &str = "lifecycle-ls.toml";
 const ENABLED: &str = "resource \"terraform_data\" \"app\" {\n  lifecycle {\n    enabled = true\n  }\n}\n";
 
 #[test]
@@ -66,24 +67,24 @@ fn a_propagation_into_a_shared_module_is_never_called_safe() {
 }
 
 #[test]
-fn a_broken_configuration_is_shown_and_checking_goes_on() {
-    let mut editor = Editor::start(&[("main.tf", ENABLED), ("app.tf", &MISSPELT.replace("app", "job"))]);
-    editor.expect("main.tf", &[]);
-    editor.disk.write("lifecycle-ls.toml", "\ndialect = 1\n");
-    let message = editor.take_call("window/showMessage");
-    assert!(message["message"].as_str().unwrap().contains("lifecycle-ls.toml:2"), "{message}");
+fn a_broken_configuration_is_marked_at_its_line_and_the_last_good_one_stays() {
+    let mut editor = Editor::start(&[("main.tf", ENABLED), (CONFIG, "dialect = \"terraform\"\n")]);
+    editor.wait("an error", |editor| editor.shown("main.tf").len() == 1);
+    editor.disk.write(CONFIG, "\ndialect = 1\n");
+    editor.wait("the fault", |editor| editor.shown(CONFIG).len() == 1);
+    assert_eq!(editor.excerpt(CONFIG, &editor.shown(CONFIG)[0]["range"]), "dialect = 1");
     editor.replace("main.tf", "true", "false");
+    editor.wait("the same error", |editor| editor.is_current("main.tf") && editor.shown("main.tf").len() == 1);
+    editor.disk.write(CONFIG, "");
+    editor.wait("the fault to go", |editor| editor.shown(CONFIG).is_empty());
     editor.expect("main.tf", &[]);
-    editor.expect("app.tf", &["unsupported-argument"]);
-    editor.disk.write("lifecycle-ls.toml", "dialect = \"terraform\"\n");
-    editor.wait("the mended file to apply", |editor| editor.shown("main.tf").len() == 1);
 }
 
 #[test]
 fn a_configuration_that_is_broken_from_the_start_stops_nothing() {
-    let mut editor = Editor::start(&[("main.tf", MISSPELT), ("lifecycle-ls.toml", "[")]);
+    let mut editor = Editor::start(&[("main.tf", MISSPELT), (CONFIG, "[")]);
     editor.expect("main.tf", &["unsupported-argument"]);
-    assert!(editor.take_call("window/showMessage")["message"].as_str().unwrap().contains("lifecycle-ls.toml:1"));
+    editor.wait("the fault", |editor| editor.shown(CONFIG).len() == 1);
 }
 
 #[test]
@@ -140,4 +141,13 @@ fn the_baseline_hides_old_findings_and_not_new_ones() {
     editor.expect("web.tf", &[]);
     editor.replace("web.tf", "resource", &format!("{MISSPELT}\nresource"));
     editor.expect("web.tf", &["unsupported-argument"]);
+}
+
+#[test]
+fn an_excluded_folder_is_no_caller_even_while_it_is_open() {
+    let files =
+        [("live/main.tf", CALLER), ("modules/role/main.tf", ROLE), ("lifecycle-ls.toml", "exclude = [\"live\"]")];
+    let mut editor = Editor::start_with(&files, json!({}));
+    editor.open("modules/role/main.tf");
+    assert_eq!(editor.hints("modules/role/main.tf"), [json!(null); 0]);
 }

@@ -9,17 +9,15 @@ const THEME = 'inherits = "default"\n"ui.menu.selected" = { fg = "white", bg = "
 const SELECTED = "48;2;1;2;3m";
 
 const SETTINGS = `theme = "test"
-editor.true-color = true
-editor.statusline.diagnostics = ["error"]
-`;
+[editor]
+true-color = true
+statusline.diagnostics = ["error"]`;
 
 export class Helix {
-  /** `extra` is added to the languages.toml that we ship. */
-  static async start(sandbox, extra = "") {
+  static async start(sandbox) {
     const config = path.join(sandbox.config, "helix");
     fs.cpSync(path.join(repository, "editors/helix"), config, { recursive: true });
-    sandbox.write(`${config}/config.toml`, SETTINGS + sandbox.read(`${config}/config.toml`));
-    sandbox.write(`${config}/languages.toml`, extra, { flag: "a" });
+    sandbox.write(`${config}/config.toml`, sandbox.read(`${config}/config.toml`).replace("[editor]", SETTINGS));
     sandbox.write(`${config}/themes/test.toml`, THEME);
     await run("hx", ["--version"]);
 
@@ -101,6 +99,13 @@ export class Helix {
     await this.keys("\r");
   }
 
+  async rename(name) {
+    await this.keys(" r");
+    await until(() => this.screen(), /rename-to:/);
+    await this.keys(`\x15${name}\r`);
+  }
+
+  /** What an edit replaces is a diagnostic here, at the end of its line. */
   inlayHints() {
     return this.screen();
   }

@@ -71,6 +71,19 @@ export class Neovim {
     );
   }
 
+  async rename(name) {
+    await until(() => this.attached());
+    await this.lua("local name = ...; vim.ui.input = function(_, done) done(name) end; vim.cmd.normal('grn')", name);
+  }
+
+  /** Each entry as `file:line: text`. */
+  quickfix() {
+    return this.lua(`
+      return vim.iter(vim.fn.getqflist()):map(function(item)
+        return ('%s:%d: %s'):format(vim.fs.basename(vim.fn.bufname(item.bufnr)), item.lnum, item.text)
+      end):join('\\n')`);
+  }
+
   inlayHints() {
     return this.lua(`
       local shown = {}

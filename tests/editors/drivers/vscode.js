@@ -32,11 +32,11 @@ const BROWSER_FLAGS = [
 ];
 
 export class VsCode {
-  static async start(sandbox, { extensions, trusted = true }) {
+  static async start(sandbox, extensions) {
     const editor = Object.assign(new VsCode(), { sandbox });
     try {
       sandbox.write(path.join(sandbox.home, "code/User/settings.json"), JSON.stringify(SETTINGS));
-      await editor.serve(extensions, trusted);
+      await editor.serve(extensions);
       const executablePath = (await run("sh", ["-c", "command -v chromium"])).trim();
       editor.browser = await chromium.launch({ executablePath, args: BROWSER_FLAGS });
       editor.page = await editor.browser.newPage({ viewport: { width: 1280, height: 720 } });
@@ -50,14 +50,14 @@ export class VsCode {
     return editor;
   }
 
-  async serve(extensions, trusted) {
+  async serve(extensions) {
     const { home } = this.sandbox;
     const env = { ...this.sandbox.env, EXTENSIONS_GALLERY: "{}" };
     const flags = ["--user-data-dir", `${home}/code`, "--extensions-dir", `${home}/extensions`];
     flags.push("--disable-telemetry", "--disable-update-check");
     await run("code-server", [...flags, ...extensions.flatMap((file) => ["--install-extension", file])], { env });
 
-    flags.push("--bind-addr", "127.0.0.1:0", "--auth", "none", ...(trusted ? ["--disable-workspace-trust"] : []));
+    flags.push("--bind-addr", "127.0.0.1:0", "--auth", "none");
     this.process = spawn("code-server", flags, { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
     let log = "";
     this.process.stdout.on("data", (chunk) => (log += chunk));
@@ -152,6 +152,21 @@ export class VsCode {
       await keyboard.press(row.includes(title) ? "Enter" : "ArrowDown");
       return row;
     }, new RegExp(title));
+  }
+
+  async rename(name) {
+    await this.page.keyboard.press("F2");
+    const input = this.page.locator(".rename-box input:visible");
+    await input.fill(name);
+    await input.press("Enter");
+  }
+
+  /** Answers the input box or the picker whose text matches. */
+  async answer(question, text) {
+    await until(() => this.text(".quick-input-widget:visible"), question);
+    const input = this.page.locator(".quick-input-box input");
+    await input.fill(text);
+    await input.press("Enter");
   }
 
   inlayHints() {

@@ -3,16 +3,24 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
-import { FILES, isConfiguration } from "../documents";
+import { isInModule, MODULE_FILES } from "../documents";
+import { open } from "../locations";
 import type { Server } from "../server";
-import type { FromPage, Resource, ToPage } from "./messages";
+import type { FromPage, Resource, Saved, ToPage } from "./messages";
 import { page } from "./page";
 
-type LocatedResource = Resource & { location: lsp.Location };
+export const PANEL = "lifecycle-ls.graph";
+
+interface Answer {
+  root: string;
+  resources: (Resource & { location: lsp.Location })[];
+  atPosition: string | null;
+  syntaxError: lsp.Location | null;
+}
 
 const graphRequest = new lsp.RequestType<
-  { textDocument: lsp.TextDocumentIdentifier },
-  { root: string; resources: LocatedResource[] } | null,
+  { textDocument: lsp.TextDocumentIdentifier; position?: lsp.Position },
+  Answer | null,
   void
 >("lifecycle-ls/graph");
 
@@ -20,21 +28,27 @@ const graphRequest = new lsp.RequestType<
 const PAUSE_MS = 200;
 
 /** The one graph panel. It stays on the module that it was opened for, until the command is run on another. */
-export class GraphPanel implements vscode.Disposable {
+export class GraphPanel implements vscode.WebviewPanelSerializer<Saved | undefined>, vscode.Disposable {
   private view: { panel: vscode.WebviewPanel; file: vscode.Uri; sourceColumn: vscode.ViewColumn } | undefined;
-  private resources: LocatedResource[] = [];
+  /** Where the cursor was when the graph was asked for, until the page has been told. */
+  private cursor: lsp.Position | undefined;
+  private isListening = false;
+  private locations = new Map<string, lsp.Location>();
   private latestRequest = 0;
   private timer: NodeJS.Timeout | undefined;
+  private readonly assets: vscode.Uri;
 
   constructor(
-    private readonly extensionUri: vscode.Uri,
+    extensionUri: vscode.Uri,
     private readonly server: Server,
-  ) {}
+  ) {
+    this.assets = vscode.Uri.joinPath(extensionUri, "dist");
+  }
 
   async show(file: vscode.Uri | undefined): Promise<void> {
     const editor = vscode.window.activeTextEditor;
     const document = file ? await vscode.workspace.openTextDocument(file) : editor?.document;
-    if (!document || !isConfiguration(document)) {
+    if (!document || !isInModule(document)) {
       if (this.view) {
         this.view.panel.reveal();
       } else {
@@ -42,93 +56,104 @@ export class GraphPanel implements vscode.Disposable {
       }
       return;
     }
-    const panel = this.view?.panel ?? this.createPanel();
+    const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+    const panel = this.view?.panel ?? this.adopt(vscode.window.createWebviewPanel(PANEL, "Lifecycle", beside));
+    const { line = 0, character = 0 } = editor?.document === document ? editor.selection.active : {};
+    this.cursor = { line, character };
     this.view = { panel, file: document.uri, sourceColumn: editor?.viewColumn ?? vscode.ViewColumn.One };
     panel.title = `Lifecycle: ${path.basename(path.dirname(document.uri.fsPath))}`;
     panel.reveal(panel.viewColumn, true);
     await this.refresh();
   }
 
-  dispose(): void {
-    this.view?.panel.dispose();
+  deserializeWebviewPanel(panel: vscode.WebviewPanel, saved: Saved | undefined): Promise<void> {
+    if (saved?.file && !this.view) {
+      this.server.start();
+      this.view = { panel: this.adopt(panel), file: vscode.Uri.parse(saved.file), sourceColumn: vscode.ViewColumn.One };
+    } else {
+      panel.dispose();
+    }
+    return Promise.resolve();
   }
 
-  private createPanel(): vscode.WebviewPanel {
-    const assets = vscode.Uri.joinPath(this.extensionUri, "dist");
-    const panel = vscode.window.createWebviewPanel(
-      "lifecycle-ls.graph",
-      "Lifecycle",
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, enableForms: false, localResourceRoots: [assets] },
-    );
+  /** Leaves the panel open, for VS Code to restore. */
+  dispose(): void {
+    clearTimeout(this.timer);
+  }
+
+  private adopt(panel: vscode.WebviewPanel): vscode.WebviewPanel {
     const later = (): void => {
       clearTimeout(this.timer);
       this.timer = setTimeout(() => void this.refresh(), PAUSE_MS);
     };
-    const files = vscode.workspace.createFileSystemWatcher(FILES);
+    const files = vscode.workspace.createFileSystemWatcher(MODULE_FILES);
     const listeners = vscode.Disposable.from(
       files,
       files.onDidChange(later),
       files.onDidCreate(later),
       files.onDidDelete(later),
       this.server.onDidChange(later),
+      this.server.onDidCompare(later),
       vscode.workspace.onDidCloseTextDocument(later),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        if (isConfiguration(document)) {
-          later();
-        }
+      // A page that is out of view is unloaded. It says "ready" each time that it loads.
+      panel.onDidChangeViewState(() => (this.isListening &&= panel.visible)),
+      panel.webview.onDidReceiveMessage((message: FromPage) => {
+        this.isListening = true;
+        return message.kind === "ready" ? this.refresh() : this.reveal(message.address);
       }),
-      // The page says "ready" whenever it loads, which is also each time that its tab comes back into view.
-      panel.webview.onDidReceiveMessage((message: FromPage) =>
-        message.kind === "ready" ? this.refresh() : this.reveal(message.address),
-      ),
     );
     panel.onDidDispose(() => {
       listeners.dispose();
-      clearTimeout(this.timer);
       this.view = undefined;
+      this.isListening = false;
     });
-    panel.webview.html = page(panel.webview, assets);
+    panel.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [this.assets] };
+    panel.webview.html = page(panel.webview, this.assets);
     return panel;
   }
 
   private async refresh(): Promise<void> {
-    if (!this.view?.panel.visible) {
+    if (!this.view || !this.isListening) {
       return;
     }
-    const request = ++this.latestRequest;
-    const answer = await this.ask(this.view.file);
+    const [request, { file }] = [++this.latestRequest, this.view];
+    const answer = await this.ask(file);
     if (request === this.latestRequest) {
-      this.resources = Array.isArray(answer) ? answer : [];
-      this.post(Array.isArray(answer) ? { kind: "graph", resources: answer } : { kind: "problem", text: answer });
+      this.post(typeof answer === "string" ? { kind: "problem", text: answer } : this.accept(answer, file));
     }
+  }
+
+  private accept({ root, resources, atPosition, syntaxError: error }: Answer, file: vscode.Uri): ToPage {
+    const places = resources.map(({ address, location }) => [address, location] as const);
+    this.locations = new Map([...(error ? this.locations : []), ...places]);
+    const start = this.cursor && atPosition;
+    this.cursor = undefined;
+    const syntaxError = error && `${path.basename(vscode.Uri.parse(error.uri).fsPath)}:${error.range.start.line + 1}`;
+    return { kind: "graph", file: file.toString(), root, resources, start, syntaxError };
   }
 
   private post(message: ToPage): void {
     void this.view?.panel.webview.postMessage(message);
   }
 
-  /** The module's resources, or why they cannot be had. */
-  private async ask(file: vscode.Uri): Promise<LocatedResource[] | string> {
+  /** The module's graph, or why it cannot be had. */
+  private async ask(file: vscode.Uri): Promise<Answer | string> {
     const client = await this.server.client();
     if (!client) {
       return "The server is not running. Run “lifecycle-ls: Show log” to see why.";
     }
     try {
-      const uri = client.code2ProtocolConverter.asUri(file);
-      return (await client.sendRequest(graphRequest, { textDocument: { uri } }))?.resources ?? [];
+      const textDocument = { uri: client.code2ProtocolConverter.asUri(file) };
+      return (await client.sendRequest(graphRequest, { textDocument, position: this.cursor })) ?? "No module is here.";
     } catch (error) {
       return `The graph could not be built: ${(error as Error).message}`;
     }
   }
 
   private async reveal(address: string): Promise<void> {
-    const resource = this.resources.find((candidate) => candidate.address === address);
-    const client = await this.server.client();
-    if (resource && client && this.view) {
-      const { uri, range } = client.protocol2CodeConverter.asLocation(resource.location);
-      const selection = new vscode.Range(range.start, range.start);
-      await vscode.window.showTextDocument(uri, { viewColumn: this.view.sourceColumn, selection });
+    const location = this.locations.get(address);
+    if (location) {
+      await open(location, this.view?.sourceColumn);
     }
   }
 }

@@ -1,6 +1,7 @@
 //! Completion inside `lifecycle` blocks.
 
 use super::Analysis;
+use super::entries::{Candidate, ignorable};
 use super::hover::versions;
 use super::typing::{Place, Typing};
 use crate::model::keys::{FLAG, Host, Key};
@@ -23,6 +24,10 @@ pub struct Completion {
     /// What it replaces: on one line, and around the cursor.
     pub span: Span,
     pub text: String,
+    /// What an editor compares the text in `span` with, to narrow the list.
+    pub filter: String,
+    /// Where a comma goes in too, to end the entry before.
+    pub comma_at: Option<u32>,
     /// For editors that take snippets. It holds nothing that the user wrote.
     pub snippet: Option<String>,
     pub detail: Option<String>,
@@ -33,16 +38,18 @@ pub struct Completion {
 impl Completion {
     pub(super) fn new(kind: CompletionKind, span: Span, text: impl Into<String>) -> Self {
         let text = text.into();
-        Self { label: text.clone(), kind, span, text, snippet: None, detail: None, documentation: None }
+        let (label, filter) = (text.clone(), text.clone());
+        Self { label, kind, span, text, filter, comma_at: None, snippet: None, detail: None, documentation: None }
     }
 }
 
 impl<'a> Analysis<'a> {
-    pub fn completions(&self, offset: u32) -> Vec<Completion> {
-        self.complete(offset).unwrap_or_default()
+    /// `is_unasked` says that the editor asks only because a `.` or a `[` was typed.
+    pub fn completions(&self, offset: u32, is_unasked: bool) -> Vec<Completion> {
+        self.complete(offset, is_unasked).unwrap_or_default()
     }
 
-    fn complete(&self, offset: u32) -> Option<Vec<Completion>> {
+    fn complete(&self, offset: u32, is_unasked: bool) -> Option<Vec<Completion>> {
         // A block that is not closed may end, for the scanner, before the cursor.
         let block = self
             .file
@@ -57,14 +64,18 @@ impl<'a> Analysis<'a> {
             Some(values.iter().map(|&value| Completion::new(CompletionKind::Value, word, value)).collect())
         };
         match (&typing.blocks[..], typing.place()?) {
+            // An open menu would take the Enter that is meant to start the list's first line.
+            (_, Place::List(_, entry)) if is_unasked && entry.before.is_empty() => None,
             ([_, "lifecycle"], Place::Key) => Some(self.keys(host, block, &typing)),
             ([_, "lifecycle"], Place::Value(FLAG | "prevent_destroy" | "destroy" | "enabled")) => {
                 values(&["true", "false"])
             }
             ([_, "lifecycle"], Place::Value("ignore_changes")) => values(&["all"]),
-            ([_, "lifecycle"], Place::Entry { key: "ignore_changes", before }) => self.ignorable(block, before, word),
-            ([_, "lifecycle"], Place::Entry { key: "replace_triggered_by", before }) => {
-                self.triggers(block, before, word)
+            ([_, "lifecycle"], Place::List("ignore_changes", entry)) => {
+                Some(self.offer(ignorable(self.resource(block)?, entry.before)?, &entry))
+            }
+            ([_, "lifecycle"], Place::List("replace_triggered_by", entry)) => {
+                Some(self.offer(self.triggers(self.resource(block)?, entry.before)?, &entry))
             }
             ([_, "lifecycle", "precondition" | "postcondition"], Place::Key) => {
                 Some(inner_keys(&["condition", "error_message"], block, &typing))
@@ -72,8 +83,9 @@ impl<'a> Analysis<'a> {
             ([_, "lifecycle", "action_trigger"], Place::Key) => {
                 Some(inner_keys(&["events", "actions", "condition"], block, &typing))
             }
-            ([_, "lifecycle", "action_trigger"], Place::Entry { key: "events", before: "" }) => {
-                values(&["before_create", "after_create", "before_update", "after_update"])
+            ([_, "lifecycle", "action_trigger"], Place::List("events", entry)) if entry.before.is_empty() => {
+                let events = ["before_create", "after_create", "before_update", "after_update"];
+                Some(self.offer(events.map(|event| Candidate::new(CompletionKind::Value, event.into())).into(), &entry))
             }
             _ => None,
         }

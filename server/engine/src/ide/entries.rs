@@ -4,61 +4,139 @@ use rustc_hash::FxHashSet;
 
 use super::Analysis;
 use super::completion::{Completion, CompletionKind};
-use super::cursor::Argument;
 use super::links::Dependents;
+use super::list::Entry;
+use super::paths::{continuations, written_paths};
+use crate::finding::{Finding, Severity};
 use crate::graph::Node;
 use crate::model::{Address, Decl, Kind, Repetition};
-use crate::providers::{Member, Object, Type};
-use crate::syntax::expr::{Access, ExprKind};
-use crate::syntax::{Block, Span, Step, parse_expression};
+use crate::providers::Member;
+use crate::rules::shared::schema_path::spelt;
+use crate::syntax::expr::Access;
+use crate::syntax::{Span, Step, parse_expression};
+use crate::values::{Given, Size, Values, same_repetition};
 
-impl<'a> Analysis<'a> {
-    /// `before` is the entry as far as the word at the cursor.
-    pub(super) fn ignorable(&self, block: Block<'a>, before: &str, word: Span) -> Option<Vec<Completion>> {
-        let resource = self.resource(block)?;
-        let schema = resource.facts().schema;
-        let settable = |member: &Member| member.is_settable() && member.name != "id";
-        let mut found = if before.is_empty() {
-            let written =
-                resource.blocks().flat_map(Argument::all).flat_map(|argument| written_paths(&argument, schema));
-            let written = written.map(|path| Completion::new(CompletionKind::Attribute, word, path));
-            written.chain(schema.into_iter().flat_map(|schema| members(schema, &[], word, settable))).collect()
-        } else {
-            let path = parse_expression(before.strip_suffix('.')?);
-            let (root, rest) = path.traversal()?;
-            members(schema?, &[&[Access::Attribute(root.clone())], rest].concat(), word, settable)
-        };
-        let listed = resource
-            .lifecycle()
-            .ignored()
-            .filter(|ignored| !ignored.list.locate(ignored.entry).span.touches(word.start));
-        let mut seen: FxHashSet<_> = listed.map(|ignored| ignored.list.text_of(ignored.entry).to_owned()).collect();
-        found.retain(|completion| seen.insert(format!("{before}{}", completion.label)));
-        Some(found)
+/// A whole entry that could stand at the cursor.
+pub(super) struct Candidate {
+    entry: String,
+    label: String,
+    kind: CompletionKind,
+    /// Why it may not work. Such candidates come last.
+    doubt: Option<String>,
+}
+
+impl Candidate {
+    pub fn new(kind: CompletionKind, entry: String) -> Self {
+        Self { label: entry.clone(), entry, kind, doubt: None }
     }
 
-    pub(super) fn triggers(&self, block: Block<'a>, before: &str, word: Span) -> Option<Vec<Completion>> {
-        let host = self.resource(block)?;
+    /// `start` followed by `path`, labelled with the last step.
+    fn step(start: &str, path: &[Step]) -> Self {
+        let entry = if start.is_empty() { spelt(path) } else { path.iter().fold(start.to_owned(), append) };
+        Self { label: spelt(&path[path.len() - 1..]), ..Self::new(CompletionKind::Attribute, entry) }
+    }
+
+    /// Writes only what is new, unless what was typed has to be corrected.
+    fn completion(self, at: &Entry<'_>) -> Completion {
+        let whole = Span::new(at.word.range().start - at.before.len(), at.word.range().end);
+        let (span, text, filter) = match self.entry.strip_prefix(at.before) {
+            Some(rest) => (at.word, rest, rest.to_owned()),
+            None => (whole, &*self.entry, format!("{}{}", at.before, self.label.trim_start_matches(['[', '"']))),
+        };
+        let completion = Completion::new(self.kind, span, format!("{text}{}", at.comma_after));
+        Completion { label: self.label, filter, detail: self.doubt, comma_at: at.comma_before, ..completion }
+    }
+}
+
+fn append(text: String, step: &Step) -> String {
+    text + &step.to_string()
+}
+
+/// What has been typed of an entry before its last `.` or `[`, and whether that is a `[`.
+fn typed_path(before: &str) -> Option<(&str, bool)> {
+    Some((before.strip_suffix(['.', '['])?, before.ends_with('[')))
+}
+
+pub(super) fn ignorable(resource: Decl<'_>, before: &str) -> Option<Vec<Candidate>> {
+    let settable = |member: &Member| member.is_settable() && member.name != "id";
+    let (mut found, paths) = if before.is_empty() {
+        let written = written_paths(resource).into_iter().map(|path| Candidate::new(CompletionKind::Attribute, path));
+        (written.collect(), continuations(resource, &[], false, settable)?)
+    } else {
+        let (typed, in_brackets) = typed_path(before)?;
+        let typed = parse_expression(typed);
+        let (root, steps) = typed.path()?;
+        let path = [vec![Step::Attribute(root.clone())], steps].concat();
+        (Vec::new(), continuations(resource, &path, in_brackets, settable)?)
+    };
+    found.extend(paths.iter().map(|path| Candidate::step("", path)));
+    Some(found)
+}
+
+impl<'a> Analysis<'a> {
+    /// Leaves out what the list has and what a rule calls an error, and puts last what a rule warns of.
+    pub(super) fn offer(&self, mut candidates: Vec<Candidate>, at: &Entry<'_>) -> Vec<Completion> {
+        let mut seen: FxHashSet<_> = at.others.iter().map(|&entry| entry.to_owned()).collect();
+        candidates.retain(|candidate| seen.insert(candidate.entry.clone()));
+        let mut verdicts = self.verdicts(&candidates, at.list).into_iter();
+        candidates.retain_mut(|candidate| {
+            let Some(finding) = verdicts.next().flatten() else { return true };
+            candidate.doubt = Some(finding.message);
+            finding.severity < Severity::Error
+        });
+        candidates.sort_by_key(|candidate| candidate.doubt.is_some());
+        candidates.into_iter().map(|candidate| candidate.completion(at)).collect()
+    }
+
+    /// The worst error or warning about each candidate, from one check of the file with all of them in the list.
+    fn verdicts(&self, candidates: &[Candidate], list: Span) -> Vec<Option<Finding>> {
+        if candidates.is_empty() {
+            return Vec::new();
+        }
+        let (mut text, mut spans) = (format!("{}[", &self.file.text()[..list.range().start]), Vec::new());
+        for Candidate { entry, .. } in candidates {
+            spans.push(Span::new(text.len(), text.len() + entry.len()));
+            text += &format!("{entry},");
+        }
+        let mut findings =
+            (self.check_with)(self.file.edited(format!("{text}]{}", &self.file.text()[list.range().end..])));
+        findings.retain(|finding| finding.severity > Severity::Hint);
+        findings.sort_by_key(|finding| finding.severity);
+        let mut verdicts = vec![None; candidates.len()];
+        for finding in findings {
+            let span = finding.location.span;
+            let number = spans.partition_point(|entry| entry.end < span.end);
+            if spans.get(number).is_some_and(|entry| entry.start <= span.start) {
+                verdicts[number] = Some(finding);
+            }
+        }
+        verdicts
+    }
+
+    pub(super) fn triggers(&self, host: Decl<'a>, before: &str) -> Option<Vec<Candidate>> {
         let targets = self.legal_targets(host);
-        let path = parse_expression(if before.is_empty() { "type" } else { before.strip_suffix('.')? });
+        let (typed, in_brackets) = typed_path(if before.is_empty() { "type." } else { before })?;
+        let path = parse_expression(typed);
         let (type_name, accesses) = path.traversal()?;
         let [Access::Attribute(name), rest @ ..] = accesses else {
-            let entry = Span::new(word.range().start - before.len(), word.range().end);
-            let of_type =
-                targets.into_iter().filter(|target| before.is_empty() || target.address().type_name == *type_name);
-            let addresses = of_type.flat_map(|target| spellings(target, host));
-            return Some(addresses.map(|address| Completion::new(CompletionKind::Resource, entry, address)).collect());
+            let fits =
+                |target: &Decl<'_>| before.is_empty() || (target.address().type_name == *type_name && !in_brackets);
+            return Some(targets.into_iter().filter(fits).flat_map(|target| self.spellings(target, host)).collect());
         };
-        let target = self
-            .module
-            .find(&Address::new(Kind::Resource, type_name, name))
-            .filter(|target| targets.contains(target))?;
+        let target = self.module.find(&Address::new(Kind::Resource, type_name, name))?;
+        let target = Some(target).filter(|target| targets.contains(target))?;
         // An attribute belongs to one instance.
-        let rest = match (target.repetition(), rest) {
-            (Repetition::Single, rest) | (_, [Access::Index(_), rest @ ..]) => rest,
+        let (key, rest) = match (target.repetition(), rest) {
+            (Repetition::Single, rest) => (String::new(), rest),
+            (_, [Access::Index(key), rest @ ..]) => (format!("[{}]", typed.get(key.span.range())?), rest),
+            (_, []) if in_brackets => return Some(self.instance_keys(target, host)),
+            (_, []) if self.instances_match(target, host) => (host.repetition().own_index().to_owned(), rest),
             _ => return None,
         };
-        Some(members(target.facts().schema?, rest, word, |_| true))
+        let steps: Vec<_> = rest.iter().map(Access::step).collect::<Option<_>>()?;
+        let (start, paths) =
+            (format!("{}{key}", target.address()), continuations(target, &steps, in_brackets, |_| true)?);
+        Some(paths.iter().map(|path| Candidate::step(&start, path)).collect())
     }
 
     /// The module's other resources, less those that depend on `host`, with which a trigger would make a cycle.
@@ -72,62 +150,40 @@ impl<'a> Analysis<'a> {
         let legal = |node: &Node<'a>| !seen.contains(&node.vertex());
         start.instance.resources().filter(legal).map(|node| node.decl).collect()
     }
-}
 
-/// The whole resource, and its matching instance if both are repeated in the same way.
-fn spellings(target: Decl<'_>, host: Decl<'_>) -> impl Iterator<Item = String> {
-    let index = host.repetition().own_index();
-    let matching =
-        (!index.is_empty() && target.repetition().own_index() == index).then(|| format!("{}{index}", target.address()));
-    matching.into_iter().chain([target.address().to_string()])
-}
-
-/// The path of an argument, and those of the keys that it writes if it is a map.
-fn written_paths(argument: &Argument<'_>, schema: Option<&Object>) -> Vec<String> {
-    let Some(path) = ignore_path(argument, schema) else { return Vec::new() };
-    let entries = match argument.item.attr().map(|value| &value.expr().kind) {
-        Some(ExprKind::Object(entries)) => &entries[..],
-        _ => &[],
-    };
-    let keys = entries.iter().filter_map(|(key, _)| Some(format!("{path}{}", Step::Key(key.as_str()?.clone()))));
-    [path.clone()].into_iter().chain(keys).collect()
-}
-
-/// How `ignore_changes` names an argument. It cannot reach into a set, or into a block whose position is not known.
-pub(super) fn ignore_path(argument: &Argument<'_>, schema: Option<&Object>) -> Option<String> {
-    let mut path = argument.items[0].effective_name().to_owned();
-    let mut member = schema.map(|schema| schema.get(&path).ok_or(())).transpose().ok()?;
-    for (depth, inner) in argument.items.iter().enumerate().skip(1) {
-        let ty = &member?.ty;
-        match ty {
-            Type::List(_) => path += &Step::Index(argument.position(depth - 1)?).to_string(),
-            Type::Object(_) => {}
-            _ => return None,
-        }
-        member = Some(ty.object()?.get(inner.effective_name())?);
-        path = format!("{path}.{}", inner.effective_name());
+    /// The whole resource, after its matching instance if there surely is one.
+    fn spellings(&self, target: Decl<'a>, host: Decl<'a>) -> Vec<Candidate> {
+        let matching = self.instances_match(target, host).then(|| host.repetition().own_index());
+        let entries = matching.into_iter().chain([""]).map(|key| format!("{}{key}", target.address()));
+        entries.map(|entry| Candidate::new(CompletionKind::Resource, entry)).collect()
     }
-    member.is_none_or(Member::is_settable).then_some(path)
-}
 
-/// What may follow a path and a dot. After a list, the index that is missing is put in.
-fn members(schema: &Object, path: &[Access], word: Span, wanted: impl Fn(&Member) -> bool) -> Vec<Completion> {
-    let root = Type::Object(schema.clone());
-    let reached = path.iter().try_fold(&root, |ty, access| match (ty, access) {
-        (Type::Object(object), Access::Attribute(name)) => Some(&object.get(name)?.ty),
-        (Type::List(item) | Type::Map(item), Access::Index(_)) | (Type::Map(item), Access::Attribute(_)) => {
-            Some(&**item)
-        }
-        _ => None,
-    });
-    let (object, span, lead) = match reached {
-        Some(Type::Object(object)) => (Some(object), word, ""),
-        Some(Type::List(item)) => (item.object(), Span { start: word.start - 1, ..word }, "[0]."),
-        _ => (None, word, ""),
-    };
-    let complete = |member: &Member| Completion {
-        text: format!("{lead}{}", member.name),
-        ..Completion::new(CompletionKind::Attribute, span, member.name.as_str())
-    };
-    object.into_iter().flat_map(Object::iter).filter(|member| wanted(member)).map(complete).collect()
+    /// The host's own key, and those of the target that hold whatever the variables are.
+    fn instance_keys(&self, target: Decl<'a>, host: Decl<'a>) -> Vec<Candidate> {
+        const MOST_NUMBERS: usize = 32;
+        let (address, own) = (target.address().to_string(), host.repetition().own_index());
+        let own = (own == target.repetition().own_index()).then(|| Candidate {
+            label: own.to_owned(),
+            doubt: (!self.instances_match(target, host))
+                .then(|| format!("the plan fails unless `{address}` has every instance that `{}` has", host.address())),
+            ..Candidate::new(CompletionKind::Attribute, format!("{address}{own}"))
+        });
+        let written: Vec<_> = match self.fixed_size(target) {
+            Size::Count(count) => (0..count.min(MOST_NUMBERS) as u32).map(Step::Index).collect(),
+            Size::Keys(keys) => keys.into_iter().map(Step::Key).collect(),
+            Size::Unknown => Vec::new(),
+        };
+        own.into_iter().chain(written.into_iter().map(|key| Candidate::step(&address, &[key]))).collect()
+    }
+
+    fn instances_match(&self, target: Decl<'a>, host: Decl<'a>) -> bool {
+        let is_equal =
+            || matches!(self.fixed_size(host), size if size != Size::Unknown && size == self.fixed_size(target));
+        let own = host.repetition().own_index();
+        !own.is_empty() && own == target.repetition().own_index() && (same_repetition(host, target) || is_equal())
+    }
+
+    fn fixed_size(&self, resource: Decl<'a>) -> Size {
+        self.nodes(resource).next().map_or(Size::Unknown, |node| Values::default().size(node, Given::Nothing))
+    }
 }

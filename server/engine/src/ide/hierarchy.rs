@@ -52,6 +52,11 @@ impl<'a> Analysis<'a> {
         self.telling_node(resource).map(Resource::of)
     }
 
+    /// The address of the block that holds `offset`.
+    pub fn address_at(&self, offset: u32) -> Option<String> {
+        Some(self.decl(self.file.block_at(offset)?)?.address().to_string())
+    }
+
     /// The nearest resources that the one at `address` depends on, in any call of its module.
     pub fn dependencies(&self, address: &str) -> Vec<Neighbour> {
         let links = self

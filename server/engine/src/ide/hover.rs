@@ -2,13 +2,13 @@
 
 use super::Analysis;
 use super::cursor::{Argument, items_at};
-
 use super::markdown::{code, list, prose};
 use crate::graph::{Flag, Node};
 use crate::model::keys::{Host, Key};
 use crate::model::{Decl, Since};
 use crate::planner::{self, Action, Prior, Snapshot};
 use crate::providers::Forces;
+use crate::rules::shared::words::listed;
 use crate::syntax::{Block, Span};
 use crate::values::NoFiles;
 
@@ -78,8 +78,10 @@ impl<'a> Analysis<'a> {
         let (calls, flagged) =
             (self.instances.len(), self.nodes(resource).filter(|node| node.flag() != Flag::Absent).count());
         if 0 < flagged && flagged < calls {
+            let flagged_calls = self.nodes(resource).filter(|node| node.flag() != Flag::Absent).map(call_name);
+            let names = prose(&listed(flagged_calls, 3));
             parts.push(format!(
-                "That is so in {flagged} of the {calls} calls of this module. The others destroy first."
+                "That is so in {flagged} of the {calls} calls of this module: {names}. The others destroy first."
             ));
         }
         if resource.lifecycle().prevents_destroy() {
@@ -91,6 +93,13 @@ impl<'a> Analysis<'a> {
         }
         Some(parts.join("\n\n"))
     }
+}
+
+/// Such as `module.db in envs/prod`.
+fn call_name(node: Node<'_>) -> String {
+    let call = node.instance.caller().map(|call| call.to_string());
+    let root = node.instance.graph.deployment.name.split('@').next().filter(|name| !matches!(*name, "" | "."));
+    Vec::from_iter(call.as_deref().into_iter().chain(root)).join(" in ")
 }
 
 pub(super) fn versions(since: Since) -> String {

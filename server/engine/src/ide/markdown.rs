@@ -36,10 +36,33 @@ pub(super) fn list(items: &[String]) -> String {
     lines.join("\n")
 }
 
+/// Our own Markdown, for an editor that cannot render it. Names keep their backticks.
+pub fn plain_text(markdown: &str) -> String {
+    let (mut plain, mut rest) = (String::new(), markdown);
+    while let Some(at) = rest.find(['`', '\\', '*']) {
+        plain += &rest[..at];
+        rest = &rest[at..];
+        let fence = &rest[..rest.len() - rest.trim_start_matches('`').len()];
+        let (skipped, kept) = match rest.as_bytes()[0] {
+            b'*' => (1, 0),
+            b'\\' => (1, rest[1..].chars().next().map_or(0, char::len_utf8)),
+            _ => (0, rest[fence.len()..].find(fence).map_or(fence.len(), |end| end + 2 * fence.len())),
+        };
+        plain += &rest[skipped..skipped + kept];
+        rest = &rest[skipped + kept..];
+    }
+    plain + rest
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
     fn a_name_with_a_backtick_brings_no_markup_into_a_message() {
         assert_eq!(super::prose("`a.x`[y](z)\n<b>` changed"), r"`a.x`\[y\](z) \<b\>` changed`");
+    }
+
+    #[test]
+    fn plain_text_drops_markup_and_keeps_names() {
+        assert_eq!(super::plain_text(r"**`a[*]`** is \*é\_ `` b`\* ``"), r"`a[*]` is *é_ `` b`\* ``");
     }
 }

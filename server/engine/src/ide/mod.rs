@@ -4,13 +4,14 @@ mod completion;
 mod consequence;
 mod cursor;
 mod entries;
-
 mod hierarchy;
 mod hints;
 mod hover;
 mod links;
+mod list;
 mod markdown;
 mod navigation;
+mod paths;
 mod refactor;
 #[cfg(test)]
 mod tests;
@@ -19,11 +20,13 @@ mod typing;
 use std::path::Path;
 
 pub use completion::{Completion, CompletionKind};
-pub use consequence::{Consequence, consequences};
+pub use consequence::{Consequence, consequences, diagnostic_text};
 pub use hierarchy::{Neighbour, Resource};
 pub use hints::{Hint, Lens};
 pub use hover::Hover;
+pub use markdown::plain_text;
 
+use crate::finding::Finding;
 use crate::graph::{Flag, Instance, Node};
 use crate::model::{Decl, Kind, Module, Tool};
 use crate::syntax::{Block, SourceFile, Span};
@@ -36,6 +39,8 @@ pub struct Analysis<'a> {
     /// The same for any module.
     pub(crate) instances_of: InstancesOf<'a>,
     pub(crate) is_always_flagged: Box<dyn Fn(crate::graph::Node<'_>) -> bool + 'a>,
+    /// The findings that the file would have with another text.
+    pub(crate) check_with: Box<dyn Fn(SourceFile) -> Vec<Finding> + 'a>,
 }
 
 type InstancesOf<'a> = Box<dyn Fn(&Path) -> Vec<Instance<'a>> + 'a>;

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Analysis;
 use super::cursor::Argument;
-use super::entries::ignore_path;
+use super::paths::ignore_path;
 use crate::edit::Patch;
 use crate::finding::Fix;
 use crate::graph::Node;
@@ -37,6 +37,13 @@ impl<'a> Analysis<'a> {
             (!resource.lifecycle().prevents_destroy()).then(protect).flatten(),
         ];
         all.into_iter().flatten().collect()
+    }
+
+    /// Whether the block at `offset` calls a remote module that is not on disk.
+    pub fn lacks_remote_module(&self, offset: u32) -> bool {
+        let Some(decl) = self.file.block_at(offset).and_then(|block| self.decl(block)) else { return false };
+        let is_remote = self.module.calls().iter().any(|call| call.decl == decl.id && call.folder.is_none());
+        is_remote && self.nodes(decl).any(|call| call.callee().is_none())
     }
 
     fn editable_at(&self, offset: u32) -> Option<(Block<'a>, Decl<'a>)> {

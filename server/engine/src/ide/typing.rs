@@ -1,5 +1,6 @@
 //! Where the cursor stands, read from tokens, since text that is being typed rarely parses.
 
+use super::list::Entry;
 use crate::syntax::Span;
 use crate::syntax::tokens::{Kind, Token, Tokens};
 
@@ -12,30 +13,32 @@ pub(super) struct Typing<'a> {
     statement: Vec<(Token, usize)>,
     /// The word at the cursor, which may be empty.
     pub word: Span,
+    cursor: u32,
+    /// The cursor is in the middle of a string or a number.
+    is_in_literal: bool,
 }
 
 pub(super) enum Place<'a> {
     Key,
     /// Right after `key =`.
     Value(&'a str),
-    /// In an entry of `key = [`, which has come as far as `before` ahead of the word at the cursor.
-    Entry {
-        key: &'a str,
-        before: &'a str,
-    },
+    /// In the list of `key = [`.
+    List(&'a str, Entry<'a>),
 }
 
 impl<'a> Typing<'a> {
-    /// `start` is that of the top-level block. Nothing is typed in a comment or a string.
+    /// `start` is that of the top-level block. Nothing is typed in a comment.
     pub fn read(text: &'a str, start: u32, cursor: u32) -> Option<Self> {
-        let mut typing = Self { text, blocks: Vec::new(), statement: Vec::new(), word: Span::at(cursor as usize) };
+        let word = Span::at(cursor as usize);
+        let mut typing = Self { text, blocks: Vec::new(), statement: Vec::new(), word, cursor, is_in_literal: false };
         let mut tokens = Tokens::new(text, start as usize);
         while let Some(token) = tokens.next().filter(|token| token.span.start < cursor) {
             let ends = typing.of(token).ends_with("*/");
             match token.kind {
                 Kind::Word if token.span.touches(cursor) => typing.word = token.span,
                 Kind::Comment if token.span.touches(cursor) && !ends => return None,
-                _ if token.span.end > cursor => return None,
+                Kind::Comment if token.span.end > cursor => return None,
+                _ if token.span.end > cursor => typing.is_in_literal = true,
                 Kind::Comment => {}
                 _ => typing.take(token, tokens.depth()),
             }
@@ -61,17 +64,13 @@ impl<'a> Typing<'a> {
 
     pub fn place(&self) -> Option<Place<'a>> {
         match self.statement[..] {
+            [(key, _), _, (bracket, _), ref list @ ..] if self.of(bracket) == "[" => {
+                let entry = || Entry::read(self.text, bracket.span.start, self.cursor, self.word);
+                list.iter().all(|&(_, open)| open > 0).then(|| Place::List(self.of(key), entry()))
+            }
+            _ if self.is_in_literal => None,
             [] => Some(Place::Key),
             [(key, _), (equals, _)] if self.of(equals) == "=" => Some(Place::Value(self.of(key))),
-            [(key, _), _, (bracket, _), ref list @ ..] if self.of(bracket) == "[" => {
-                let in_list = list.iter().all(|&(_, open)| open > 0) && list.last().is_none_or(|&(_, open)| open == 1);
-                let separates = |&(token, open): &(Token, usize)| {
-                    open == 1 && (token.kind == Kind::LineBreak || self.of(token) == ",")
-                };
-                let entry = list.rsplit(separates).next().filter(|_| in_list)?;
-                let start = entry.first().map_or(self.word, |(token, _)| token.span).range().start;
-                Some(Place::Entry { key: self.of(key), before: &self.text[start..self.word.range().start] })
-            }
             _ => None,
         }
     }

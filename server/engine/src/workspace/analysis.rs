@@ -11,12 +11,27 @@ impl Workspace {
         let module = self.module(path.parent()?)?;
         let file = module.files.iter().find(|file| **file.path() == *path)?;
         let instances_of = Box::new(|dir: &Path| self.instances(dir));
+        let check_with = Box::new(|other| {
+            let mut trial = self.clone();
+            trial.set_file(other);
+            trial.check_file(file.path())
+        });
         Some(Analysis {
             file,
             module,
             instances: self.instances(&module.dir),
             instances_of,
             is_always_flagged: Box::new(|node| self.is_always_flagged(node)),
+            check_with,
         })
+    }
+
+    /// The same, for the calls of one deployment. Nothing if that does not reach the file.
+    pub fn analysis_in(&self, path: &Path, deployment: &str) -> Option<Analysis<'_>> {
+        let analysis = self.analysis(path)?;
+        let roots = self.deployed_above(&analysis.module.dir);
+        let graph =
+            roots.iter().flat_map(|root| self.deployed(root)).find(|graph| graph.deployment.name == deployment)?;
+        Some(Analysis { instances: graph.instances_of(&analysis.module.dir).collect(), ..analysis })
     }
 }

@@ -46,11 +46,15 @@ impl Gap {
 }
 
 impl<'a> Outlook<'a> {
-    pub fn new(project: &Project, base: &Base, compared: Compared, cwd: &'a Path) -> Self {
-        let (report, notes) = (Report::new(cwd), compared.notes);
+    pub fn new(project: &Project, base: &Base, mut compared: Compared, cwd: &'a Path) -> Self {
+        let (findings, report, notes) = (compared.take_findings(), Report::new(cwd), compared.notes);
         let mut outlook =
             Self { report, deployments: Vec::new(), gaps: Vec::new(), notes, deleted: FxHashSet::default() };
-        let (versions, mut findings) = ([project, &base.project], Vec::new());
+        let versions = [project, &base.project];
+        for finding in &findings {
+            let related = finding.related.iter().map(|related| &related.location);
+            related.chain([&finding.location]).for_each(|location| outlook.remember(location, versions));
+        }
         for NotAnalysed { location, reason, help, deployments } in compared.not_analysed {
             let line = (location.span != Span::default()).then(|| {
                 outlook.remember(&location, versions);
@@ -64,11 +68,11 @@ impl<'a> Outlook<'a> {
             places.into_iter().for_each(|location| outlook.remember(location, versions));
             let place = if name == "." { String::new() } else { format!("In `{name}`: ") };
             outlook.notes.extend(impact.notes.iter().map(|note| format!("{place}{note}")));
-            findings.append(&mut impact.findings);
+
             impact.changes.sort_by_key(|it| Reverse((it.action.is_destructive(), it.certain, it.action)));
             outlook.deployments.push(Deployed { name, root, changes: impact.changes });
         }
-        outlook.report.add(project, merged(findings));
+        outlook.report.add(project, findings);
         outlook
     }
 
@@ -111,24 +115,5 @@ impl<'a> Outlook<'a> {
 
 fn locations(impact: &Impact) -> impl Iterator<Item = &Location> {
     let causes = impact.changes.iter().flat_map(|change| change.chains.iter().flatten()).map(|cause| &cause.location);
-    let related = impact.findings.iter().flat_map(|finding| &finding.related).map(|related| &related.location);
-    let own = impact.changes.iter().map(|it| &it.location).chain(impact.findings.iter().map(|it| &it.location));
-    own.chain(related).chain(causes)
-}
-
-/// A module that several deployments use gives each of them the same finding.
-fn merged(mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings.sort_by(|a, b| (&a.location, a.rule, &a.message).cmp(&(&b.location, b.rule, &b.message)));
-    findings.dedup_by(|later, first| {
-        let is_same = (&later.location, later.rule, &later.message) == (&first.location, first.rule, &first.message);
-        if is_same {
-            first.deployments.append(&mut later.deployments);
-        }
-        is_same
-    });
-    for finding in &mut findings {
-        finding.deployments.sort();
-        finding.deployments.dedup();
-    }
-    findings
+    impact.changes.iter().map(|it| &it.location).chain(causes)
 }

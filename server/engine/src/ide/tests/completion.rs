@@ -2,7 +2,7 @@ use super::Cursor;
 use crate::Dialect;
 
 fn labels_at(cursor: &Cursor) -> Vec<String> {
-    cursor.analysis().completions(cursor.offset).into_iter().map(|completion| completion.label).collect()
+    cursor.analysis().completions(cursor.offset, false).into_iter().map(|completion| completion.label).collect()
 }
 
 /// The same must come with the text cut off at the cursor, and with CRLF.
@@ -15,9 +15,11 @@ fn labels(fixture: &str) -> Vec<String> {
 
 fn accepted(fixture: &str, label: &str) -> String {
     let cursor = Cursor::new(fixture);
-    let chosen = cursor.analysis().completions(cursor.offset).into_iter().find(|found| found.label == label).unwrap();
+    let chosen =
+        cursor.analysis().completions(cursor.offset, false).into_iter().find(|found| found.label == label).unwrap();
     let mut text = cursor.text().to_owned();
     text.replace_range(chosen.span.range(), &chosen.text);
+    chosen.comma_at.into_iter().for_each(|at| text.insert(at as usize, ','));
     text
 }
 
@@ -54,13 +56,9 @@ fn a_key_is_not_offered_twice() {
 
 #[test]
 fn nothing_is_offered_elsewhere() {
-    for lifecycle in [
-        "# pre$0",
-        "/* $0 */",
-        "ignore_changes = [\"a$0\"]",
-        "ignore_changes = [ami] $0",
-        "ignore_changes = [tags[$0]]",
-    ] {
+    for lifecycle in
+        ["# pre$0", "/* $0 */", "ignore_changes = [\"a$0\"]", "ignore_changes = [ami] $0", "ignore_changes = [ami[$0]]"]
+    {
         assert_eq!(labels_at(&Cursor::new(&instance(lifecycle))), [""; 0], "{lifecycle}");
     }
     assert!(labels("resource \"a_b\" \"c\" {\n  container {\n    lifecycle {\n      $0\n    }\n  }\n}\n").is_empty());
@@ -111,7 +109,83 @@ locals { app = terraform_data.app[0].id }
     for typed in ["terraform_data.one.$0", "terraform_data.many[count.index].i$0"] {
         assert_eq!(labels(&fixture(typed)), ["id", "input", "output", "triggers_replace"]);
     }
-    for typed in ["terraform_data.many.$0", "terraform_data.app[0].$0", "var.$0"] {
+    for typed in ["terraform_data.app[0].$0", "var.$0"] {
         assert!(labels(&fixture(typed)).is_empty(), "{typed}");
     }
+}
+
+#[test]
+fn a_list_that_was_just_opened_offers_nothing_unasked() {
+    let unasked = |lifecycle| {
+        let cursor = Cursor::new(&instance(lifecycle));
+        cursor.analysis().completions(cursor.offset, true).len()
+    };
+    assert_eq!(unasked("ignore_changes = [$0]"), 0);
+    assert_eq!(unasked("ignore_changes = [ami,$0"), 0);
+    assert_eq!(unasked("ignore_changes = [tags[$0]]"), 1);
+}
+
+#[test]
+fn an_entry_is_continued_and_parted_from_its_neighbours() {
+    for (typed, label, result) in [
+        ("[tags[$0]]", "[\"Name\"]", "[tags[\"Name\"]]"),
+        ("[tags[$0]", "[\"Name\"]", "[tags[\"Name\"]]"),
+        ("[tags[\"N$0\"], ami]", "[\"Name\"]", "[tags[\"Name\"], ami]"),
+        ("[tags.N$0]", "[\"Name\"]", "[tags[\"Name\"]]"),
+        ("[root_block_device[$0]]", "[0]", "[root_block_device[0]]"),
+        ("[ami t$0]", "tags", "[ami, tags]"),
+        ("[$0ami]", "tags", "[tags, ami]"),
+        ("[\n  ami # old\n  $0\n  user_data,\n]", "tags", "[\n  ami, # old\n  tags,\n  user_data,\n]"),
+        ("[$0\n    prevent_destroy = true", "tags", "[tags\n    prevent_destroy = true"),
+    ] {
+        let list = |text| instance(&format!("ignore_changes = {text}"));
+        assert_eq!(accepted(&list(typed), label), list(result));
+    }
+}
+
+#[test]
+fn nested_paths_get_their_indexes_and_the_keys_of_locals() {
+    let disk = |path| {
+        format!("resource \"google_compute_instance\" \"a\" {{\n  lifecycle {{ ignore_changes = [{path}] }}\n}}\n")
+    };
+    assert_eq!(
+        accepted(&disk("boot_disk.initialize_params.$0"), "image"),
+        disk("boot_disk[0].initialize_params[0].image")
+    );
+    let namespace = r#"locals { shared = { "a/b" = 1 } }
+resource "kubernetes_namespace" "a" {
+  metadata { annotations = merge(local.shared, var.more, { own = 2 }) }
+  lifecycle { ignore_changes = [metadata[0].annotations[$0]] }
+}"#;
+    assert_eq!(labels(namespace), ["[\"a/b\"]", "[\"own\"]"]);
+}
+
+fn triggering(target: &str, host: &str, typed: &str) -> Vec<String> {
+    labels_at(&Cursor::new(&format!(
+        "variable \"a\" {{}}\nvariable \"b\" {{}}\nresource \"terraform_data\" \"t\" {{\n{target}\ninput = var.a\n}}\n\
+         resource \"random_id\" \"u\" {{\n{host}\nlifecycle {{\nreplace_triggered_by = [{typed}]\n}}\n}}\n"
+    )))
+}
+
+#[test]
+fn the_own_key_is_offered_only_where_the_instances_match() {
+    let (whole, keyed) = ("terraform_data.t", "terraform_data.t[count.index]");
+    assert_eq!(triggering("count = var.a", "count = var.a", "$0"), [keyed, whole]);
+    assert_eq!(triggering("count = 1 + 1", "count = 2", "$0"), [keyed, whole]);
+    assert_eq!(triggering("count = var.a", "count = var.b", "$0"), [whole]);
+    assert_eq!(triggering("count = 2", "count = 3", "$0"), [whole]);
+    assert_eq!(triggering("for_each = { a = 1 }", "for_each = { b = 1 }", "$0"), [whole]);
+    assert_eq!(triggering("count = 2", "count = 2", "terraform_data.t[$0]"), ["[count.index]", "[0]", "[1]"]);
+    assert_eq!(triggering("count = 2", "count = 3", "terraform_data.t[$0]"), ["[0]", "[1]"]);
+    assert_eq!(
+        triggering("for_each = { a = 1 }", "for_each = var.b", "terraform_data.t[$0]"),
+        ["[\"a\"]", "[each.key]"]
+    );
+}
+
+#[test]
+fn what_a_rule_would_flag_comes_last_or_not_at_all() {
+    assert_eq!(triggering("", "", "terraform_data.t.$0"), ["input", "output", "id", "triggers_replace"]);
+    assert_eq!(triggering("count = 0", "", "$0"), [""; 0]);
+    assert_eq!(triggering("", "", "$0, terraform_data.t"), [""; 0]);
 }

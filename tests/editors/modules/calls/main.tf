@@ -1,0 +1,15 @@
+module "hot" {
+  source = "./store"
+}
+
+module "cold" {
+  source = "./store"
+}
+
+resource "terraform_data" "web" {
+  input = module.hot.id
+
+  lifecycle {
+    create_before_destroy = true
+  }
+}

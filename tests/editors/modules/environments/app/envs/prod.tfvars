@@ -1,0 +1,2 @@
+zone    = "west"
+workers = 3

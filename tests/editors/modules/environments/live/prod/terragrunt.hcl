@@ -1,0 +1,7 @@
+terraform {
+  source = "../../queue"
+}
+
+inputs = {
+  name = "jobs"
+}
