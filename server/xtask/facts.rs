@@ -1,7 +1,7 @@
 //! Generated force-new facts as text, and what becomes of them at a new release.
 //!
-//! A line is `TYPE ATTRIBUTE always|conditional METHOD`, or `TYPE * full|partial|none METHOD` for the type's coverage,
-//! with tabs between.
+//! A line is `TYPE ATTRIBUTE VERDICT METHOD`, or `TYPE * examined METHOD` for a type whose other arguments update in
+//! place, with tabs between.
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
@@ -9,17 +9,16 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::pack::Provider;
-use crate::stored::{Coverage, Entry, Forcing, Kind, Member, Method, Schema, Type};
+use crate::stored::{Entry, Forcing, Kind, Member, Method, Schema, Type, Verdict};
 
 pub fn print(provider: &Provider) -> String {
     let mut text = String::new();
     for ((_, name), entry) in &provider.entries {
-        if let Some((coverage, method)) = entry.coverage {
-            text += &format!("{name}\t*\t{}\t{}\n", word(coverage), word(method));
+        if let Some(method) = entry.examined {
+            text += &format!("{name}\t*\texamined\t{}\n", word(method));
         }
         for row in &entry.forcing {
-            let forces = if row.conditional { "conditional" } else { "always" };
-            text += &format!("{name}\t{}\t{forces}\t{}\n", row.path, word(row.method));
+            text += &format!("{name}\t{}\t{}\t{}\n", row.path, word(row.verdict), word(row.method));
         }
     }
     text
@@ -28,7 +27,7 @@ pub fn print(provider: &Provider) -> String {
 /// Replaces all of a provider's facts.
 pub fn load(provider: &mut Provider, text: &str) -> Result<()> {
     for entry in provider.entries.values_mut() {
-        entry.coverage = None;
+        entry.examined = None;
         entry.forcing.clear();
     }
     for (index, line) in text.lines().enumerate() {
@@ -45,12 +44,12 @@ fn load_line(provider: &mut Provider, line: &str) -> Result<()> {
     let entry = entry.with_context(|| format!("there is no resource type {name}"))?;
     let method = parse_word(method)?;
     if path == "*" {
-        entry.coverage = Some((parse_word(verdict)?, method));
+        ensure!(verdict == "examined", "expected examined, not {verdict}");
+        entry.examined = Some(method);
         return Ok(());
     }
-    ensure!(has_path(&entry.schema, path), "{name} has no {path}");
-    ensure!(matches!(verdict, "always" | "conditional"), "expected always or conditional, not {verdict}");
-    set_row(entry, Forcing { path: path.to_owned(), conditional: verdict == "conditional", method });
+    ensure!(entry.schema.objects.is_empty() || has_path(&entry.schema, path), "{name} has no {path}");
+    set_row(entry, Forcing { path: path.to_owned(), verdict: parse_word(verdict)?, method });
     Ok(())
 }
 
@@ -79,33 +78,54 @@ pub fn carry_over(old: &Provider, new: &mut Provider) {
 }
 
 fn carry_over_type(old: &Entry, new: &mut Entry) {
-    let probed = new.coverage.map(|(coverage, _)| coverage);
-    for row in &old.forcing {
-        let answered = probed == Some(Coverage::Full) || new.forcing.iter().any(|fresh| fresh.path == row.path);
-        // The probe tries a few values only, so it cannot refute a condition that was found in the source.
-        let beyond_probe = row.conditional && row.method == Method::Source;
-        if (beyond_probe || !answered) && has_path(&new.schema, &row.path) {
-            set_row(new, row.clone());
+    let is_unanswered = new.examined.is_none();
+    for row in old.forcing.iter().filter(|row| is_unanswered || !is_open(old, &row.path)) {
+        // The probe tries a few values only, so it cannot refute what was found in the source.
+        let kept = match (row.method, row.verdict, verdict(new, &row.path)) {
+            _ if is_unanswered || is_open(new, &row.path) => row.verdict,
+            (Method::Source, _, None) | (Method::Source, Verdict::Conditional, Some(Verdict::Always)) => {
+                Verdict::Conditional
+            }
+            _ => continue,
+        };
+        if has_path(&new.schema, &row.path) {
+            set_row(new, Forcing { verdict: kept, ..row.clone() });
         }
     }
-    let Some((mut coverage, method)) = old.coverage else { return };
-    if gained_arguments(Cursor::root(&old.schema), Cursor::root(&new.schema)) {
-        coverage = coverage.min(Coverage::Partial);
+    let Some(method) = old.examined else { return };
+    if new.examined.is_some() {
+        let was_settled = |path: &str| has_path(&old.schema, path) && !is_open(old, path);
+        return new.forcing.retain(|row| row.verdict != Verdict::Unknown || !was_settled(&row.path));
     }
-    if Some(coverage) > probed {
-        new.coverage = Some((coverage, method));
-    }
+    new.examined = Some(method);
+    let mut gained = Vec::new();
+    gained_arguments(Cursor::root(&old.schema), Cursor::root(&new.schema), "", &mut gained);
+    gained.into_iter().for_each(|path| set_row(new, Forcing { path, verdict: Verdict::Unexamined, method }));
+}
+
+fn verdict(entry: &Entry, path: &str) -> Option<Verdict> {
+    entry.forcing.iter().find(|row| row.path == path).map(|row| row.verdict)
+}
+
+/// Whether a row says that nothing is known of the path.
+fn is_open(entry: &Entry, path: &str) -> bool {
+    let mut blocks = path.match_indices('.').map(|(dot, _)| &path[..dot]);
+    matches!(verdict(entry, path), Some(Verdict::Unknown | Verdict::Unexamined))
+        || blocks.any(|block| verdict(entry, block) == Some(Verdict::Unexamined))
 }
 
 fn has_path(schema: &Schema, path: &str) -> bool {
     path.split('.').try_fold(Cursor::root(schema), |cursor, step| cursor.enter(step)).is_some()
 }
 
-fn gained_arguments(old: Cursor, new: Cursor) -> bool {
-    new.members
-        .iter()
-        .filter(|member| member.is_settable())
-        .any(|member| old.enter(&member.name).is_none_or(|old| gained_arguments(old, new.inside(&member.ty))))
+fn gained_arguments(old: Cursor, new: Cursor, prefix: &str, gained: &mut Vec<String>) {
+    for member in new.members.iter().filter(|member| member.is_settable()) {
+        let path = format!("{prefix}{}", member.name);
+        match old.enter(&member.name) {
+            Some(old) => gained_arguments(old, new.inside(&member.ty), &(path + "."), gained),
+            None => gained.push(path),
+        }
+    }
 }
 
 /// One object of a schema.
@@ -145,8 +165,8 @@ mod tests {
         let disk = json!({ "nesting_mode": "list", "block": { "attributes": attributes } });
         let provider = json!({ "resource_schemas": { "a_b": { "block": { "block_types": { "disk": disk } } } } });
         let json = json!({ "format_version": "1.0", "provider_schemas": { "a": provider } });
-        let schema = schema_json::read(&json.to_string()).unwrap().remove(0).schema;
-        let entries = [((Kind::Resource, "a_b".to_owned()), Entry { schema, ..Entry::default() })].into();
+        let entry = schema_json::read(&json.to_string()).unwrap().remove(0).entry;
+        let entries = [((Kind::Resource, "a_b".to_owned()), entry)].into();
         let mut provider = Provider { version: "1.0.0".to_owned(), entries };
         load(&mut provider, &lines(facts)).unwrap();
         provider
@@ -163,32 +183,42 @@ mod tests {
     }
 
     #[test]
-    fn a_full_probe_replaces_all_but_conditions_from_source() {
-        let old = "* full source, disk.x always source, disk.y conditional source";
-        let new = refreshed(old, &["x", "y"], "* full probe, disk.y always probe");
-        assert_eq!(new, lines("* full probe, disk.y conditional source"));
+    fn a_probe_turns_what_only_the_source_shows_into_a_condition() {
+        let old = "* examined source, disk.x always source, disk.y conditional source";
+        let new = refreshed(old, &["x", "y"], "* examined probe, disk.y always probe");
+        assert_eq!(new, lines("* examined probe, disk.x conditional source, disk.y conditional source"));
     }
 
     #[test]
     fn a_failed_probe_keeps_the_rows_whose_arguments_remain() {
-        let old = "* full source, disk.x always source, disk.y always source";
-        assert_eq!(refreshed(old, &["x"], "* none probe"), lines("* full source, disk.x always source"));
+        let old = "* examined source, disk.x always source, disk.y always source";
+        assert_eq!(refreshed(old, &["x"], ""), lines("* examined source, disk.x always source"));
     }
 
     #[test]
     fn old_coverage_does_not_reach_a_new_argument() {
-        assert_eq!(refreshed("* full probe", &["x", "y", "z"], ""), lines("* partial probe"));
+        assert_eq!(
+            refreshed("* examined probe", &["x", "y", "z"], ""),
+            lines("* examined probe, disk.z unexamined probe")
+        );
+    }
+
+    #[test]
+    fn old_answers_fill_in_what_the_probe_could_not_ask() {
+        let probed = "* examined probe, disk.x unknown probe, disk.y unknown probe, disk.z unknown probe";
+        let new = refreshed("* examined source, disk.x always source", &["x", "y", "z"], probed);
+        assert_eq!(new, lines("* examined probe, disk.x always source, disk.z unknown probe"));
     }
 
     #[test]
     fn a_row_must_fit_the_schema() {
-        let error = load(&mut release(&["x"], ""), &lines("* full probe, disk.z always probe")).unwrap_err();
+        let error = load(&mut release(&["x"], ""), &lines("* examined probe, disk.z always probe")).unwrap_err();
         assert_eq!(format!("{error:#}"), "line 2: a_b has no disk.z");
     }
 
     #[test]
     fn facts_survive_the_file() {
-        let provider = release(&["x"], "* partial probe, disk always probe, disk.x conditional source");
+        let provider = release(&["x"], "* examined probe, disk always probe, disk.x conditional source");
         let file = tempfile::NamedTempFile::new().unwrap();
         provider.write(file.path()).unwrap();
         assert_eq!(Provider::read(file.path()).unwrap(), provider);

@@ -9,6 +9,7 @@ mod tools;
 mod applies;
 mod completions;
 mod expressions;
+mod facts;
 mod fixes;
 mod generated;
 mod hazards;

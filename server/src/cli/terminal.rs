@@ -100,10 +100,14 @@ impl ProgressLine {
     }
 
     pub(super) fn show(&self, doing: &str, done: usize, total: usize) {
+        self.count(doing, done, total, "modules");
+    }
+
+    pub(super) fn count(&self, doing: &str, done: usize, total: usize, things: &str) {
         let Some(Ok(mut state)) = self.state.as_ref().map(Mutex::try_lock) else { return };
         if Instant::now() >= state.0 {
             *state = (Instant::now() + Self::INTERVAL, true);
-            Self::draw(&format!("{doing}: {done} of {total} modules"));
+            Self::draw(&format!("{doing}: {done} of {total} {things}"));
         }
     }
 

@@ -19,7 +19,7 @@ mod unknown;
 mod value;
 
 pub(crate) use compare::Difference;
-pub(crate) use functions::encode_bytes;
+pub(crate) use functions::{decode_yaml, encode_bytes};
 pub(crate) use memo::Memo;
 pub(crate) use number::Number;
 pub(crate) use types::Type;

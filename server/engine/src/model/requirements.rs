@@ -1,5 +1,6 @@
 //! The versions that a module asks for, and the provider facts that go with them.
 
+use std::fmt;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -13,10 +14,10 @@ use super::tool::{Dialect, LANGUAGE_BLOCK};
 use super::version::{Range, Version};
 use crate::providers::{Object, ResourceType, TypeKind};
 use crate::syntax::expr::Expr;
-use crate::syntax::{Block, SourceFile};
+use crate::syntax::{Block, Location, SourceFile};
 
 /// A provider's namespace and type, in lower case and without the registry.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Source {
     namespace: SmolStr,
     name: SmolStr,
@@ -29,6 +30,12 @@ impl Source {
         let name = parts.next().unwrap_or_default().into();
         let namespace = parts.next().filter(|&namespace| namespace != "opentofu").unwrap_or("hashicorp").into();
         Self { namespace, name }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.namespace, self.name)
     }
 }
 
@@ -126,6 +133,16 @@ impl Providers {
         }
         Self(allowed)
     }
+
+    /// Each provider for which `init` installs another major version than for `old`, with the two. None stands for the
+    /// newest. A first upper bound is taken to pin what was in use, if that was allowed.
+    pub fn moved_from<'a>(&'a self, old: &'a Self) -> impl Iterator<Item = (&'a Source, Option<u32>, Option<u32>)> {
+        old.0.iter().filter_map(|(source, was)| {
+            let [was, is] = [*was, self.0.get(source).copied().unwrap_or_default()].map(Range::majors);
+            let [from, to] = [&was, &is].map(|majors| Some(*majors.end()).filter(|&major| major != u32::MAX));
+            (from != to && (from.is_some() || is.end() < was.start())).then_some((source, from, to))
+        })
+    }
 }
 
 /// How far a schema can be trusted to be the one in use.
@@ -159,6 +176,19 @@ impl Module {
         self.provider_source(local_name) == Source::parse(local_name)
     }
 
+    /// The releases of a provider that this module's own constraints allow.
+    pub fn allowed(&self, source: &Source) -> Range {
+        let own = self.requirements().providers.values().filter(|(own, _)| own == source);
+        own.fold(Range::default(), |all, (_, range)| all.and(*range))
+    }
+
+    /// The entry of `required_providers` for a provider.
+    pub fn requirement(&self, source: &Source) -> Option<Location> {
+        let name = self.provider_name(source)?;
+        let lists = self.settings().flat_map(|settings| settings.blocks("required_providers"));
+        lists.filter_map(|list| list.attr(name)).last().map(|entry| entry.key())
+    }
+
     /// The name that `required_providers` gives a provider, if it lists it.
     pub fn provider_name(&self, source: &Source) -> Option<&SmolStr> {
         self.requirements().providers.iter().filter(|(_, (own, _))| own == source).map(|(name, _)| name).min()
@@ -187,7 +217,7 @@ impl<'a> Decl<'a> {
             return unknown;
         };
         let published = found.release().and_then(|release| release.source.split_once('/'));
-        if published.is_some_and(|(_, name)| name != source.name && name != source.name.trim_end_matches("-beta")) {
+        if published.is_some_and(|(_, name)| name.trim_end_matches("-beta") != source.name.trim_end_matches("-beta")) {
             found = found.doubted();
         }
         // The facts on `terraform_data` are older than this block.

@@ -8,8 +8,10 @@ use super::absence::Absence;
 use super::diff::{Alteration, alterations};
 use super::explain::{Explainer, limited, prefixed};
 use super::ignore::{apply_ignores, get_steps};
+use super::overlooked::keep_overlooked;
 use super::prior::PriorState;
 use crate::eval::{Difference, Pending, Value, fingerprint};
+use crate::graph::Node;
 use crate::model::{InstanceKey, Key, Kind, NotAnalysed, Trigger};
 use crate::values::{Chain, Evaluation, ModuleId, Object, ObjectId, Outcome, Planner};
 
@@ -46,6 +48,7 @@ impl<'a> Planning<'_, 'a> {
             .extend((self.state.supposed == Some(object.node.vertex())).then(|| (Difference::Certain, Vec::new())));
         let prior = &old.objects[prior_id];
         let kept = apply_ignores(object.node.decl.lifecycle(), &prior.config, &object.config);
+        let kept = keep_overlooked(object.facts(), &prior.config, kept, |path| self.is_inherited(object, path));
         let mut altered = alterations(object.facts(), &prior.config, &kept);
         altered.iter_mut().for_each(|alteration| self.qualify(object, prior, alteration));
         altered.extend(self.remarked(object, prior, old));
@@ -54,18 +57,26 @@ impl<'a> Planning<'_, 'a> {
         let change = altered.iter().map(|it| it.change).max().unwrap_or_default().max(replace);
         let weight =
             |it: &Alteration| if replace == Difference::None { it.change == change } else { it.replace == replace };
+        let is_unjudged = replace == Difference::Possible
+            && triggered.is_empty()
+            && altered.iter().all(|it| it.lacks_facts || it.replace == Difference::None);
         let by_argument =
             altered.iter().filter(|it| weight(it)).flat_map(|it| self.explain().explain_argument(object, prior, it));
         let chains = limited(by_argument.chain(triggered.into_iter().filter(|it| it.0 == replace).flat_map(|it| it.1)));
+        if let Some(first) = altered.iter().find(|it| is_unjudged && it.replace == replace) {
+            self.values.not_analysed.insert(lack_of_facts(object.node, &first.path, &chains));
+        }
         // A new object takes the configured values, ignored or not.
         object.config = match replace {
             Difference::None => kept,
+            Difference::Possible if is_unjudged => kept,
             Difference::Possible => either_config(&object.config, &kept),
             Difference::Certain => object.config.clone(),
         };
         object.identity = prior.identity;
         let altered = altered.into_iter().map(|it| (it.path, it.change)).collect();
-        object.outcome = Outcome { prior: Some(prior_id), create: Difference::None, replace, change, altered, chains };
+        object.outcome =
+            Outcome { prior: Some(prior_id), create: Difference::None, replace, is_unjudged, change, altered, chains };
     }
 
     fn plan_creation(&mut self, object: &mut Object<'a>) {
@@ -97,10 +108,15 @@ impl<'a> Planning<'_, 'a> {
         };
     }
 
+    /// Whether an argument comes from the provider's configuration.
+    fn is_inherited(&self, object: &Object<'a>, path: &str) -> bool {
+        object
+            .written
+            .iter()
+            .any(|(written, trace)| written == path && self.values.traces[*trace].node.decl.kind() == Kind::Provider)
+    }
+
     fn qualify(&self, object: &Object<'a>, prior: &Object<'a>, alteration: &mut Alteration) {
-        let is_inherited = |&(ref path, trace): &(smol_str::SmolStr, usize)| {
-            *path == alteration.path && self.values.traces[trace].node.decl.kind() == Kind::Provider
-        };
         if object.kind() == Kind::Call {
             alteration.doubt = Some("the module is not on disk, so what that does is not known");
             (alteration.replace, alteration.change) = (Difference::None, alteration.change.min(Difference::Possible));
@@ -108,7 +124,7 @@ impl<'a> Planning<'_, 'a> {
         }
         alteration.doubt = Some(match prior.node.decl.address().type_name == object.node.decl.address().type_name {
             false => "the provider translates an object that moves to another type",
-            true if object.written.iter().any(is_inherited) => "it comes from the provider's configuration",
+            true if self.is_inherited(object, &alteration.path) => "it comes from the provider's configuration",
             true => return,
         });
         alteration.replace = alteration.replace.min(Difference::Possible);
@@ -139,6 +155,7 @@ impl<'a> Planning<'_, 'a> {
                 change,
                 replace: Difference::None,
                 doubt: Some("only in being sensitive"),
+                lacks_facts: false,
             })
         };
         paths.filter_map(alteration).collect()
@@ -181,6 +198,16 @@ impl<'a> Planning<'_, 'a> {
         }
         fired
     }
+}
+
+fn lack_of_facts(node: Node<'_>, path: &str, chains: &[Chain]) -> NotAnalysed {
+    let source = node.decl.module.provider_source(&node.decl.provider().type_name);
+    let help = match node.facts().resource.filter(|facts| facts.provider_version().is_some() && !facts.is_doubted()) {
+        Some(_) => "add a row to `[[facts.force_new]]` in lifecycle-ls.toml, or read a real plan".to_owned(),
+        None => format!("after `init`, run `lifecycle-ls facts {source}` to derive them from the provider"),
+    };
+    let reason = format!("no provider facts tell whether a change to `{path}` replaces `{node}`");
+    NotAnalysed::behind(chains, node.decl.location(), reason, help)
 }
 
 /// A trigger on a resource fires with any change to it; one on an attribute, only if that changes too.

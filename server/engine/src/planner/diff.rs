@@ -4,9 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
+use super::conditions;
 use crate::eval::{Difference, Pending, Shape, Value};
 use crate::providers::{Forces, Member, Object as Schema, ResourceType, Type};
 use crate::values::{default_of, is_exact};
+
+/// The number of digits that the plugin SDK puts after a prefix.
+const GENERATED_SUFFIX: usize = 26;
+const SOME_VALUES: &str = "that forces replacement for some values only";
 
 pub(super) struct Alteration {
     /// Dotted, without indexes.
@@ -15,17 +20,21 @@ pub(super) struct Alteration {
     pub replace: Difference,
     /// Why it is less sure than the values alone would make it.
     pub doubt: Option<&'static str>,
+    /// No fact tells whether it forces replacement.
+    pub lacks_facts: bool,
 }
 
 /// One for each path, in order of path.
 pub(super) fn alterations(facts: Option<&ResourceType>, old: &Value, new: &Value) -> Vec<Alteration> {
-    let mut diff = Diff { facts, found: BTreeMap::new(), at_most: Difference::Certain };
+    let mut diff = Diff { facts, configs: (old, new), found: BTreeMap::new(), at_most: Difference::Certain };
     diff.object("", facts.and_then(ResourceType::schema), old, new);
     diff.found.into_values().collect()
 }
 
 struct Diff<'a> {
     facts: Option<&'a ResourceType>,
+    /// The whole of the old and the new configuration.
+    configs: (&'a Value, &'a Value),
     found: BTreeMap<String, Alteration>,
     /// Lowered within blocks that may not exist.
     at_most: Difference,
@@ -75,11 +84,19 @@ impl Diff<'_> {
             self.at_most = outer;
             return;
         }
-        if old.is_unknown() || new.is_unknown() {
+        let forced = self.forced(path, old, new);
+        if (old.is_unknown() || new.is_unknown()) && (forced.is_none() || self.forces_within(path)) {
             return self.add_unknown(path, Difference::between(old, new));
         }
         let (was, is) = unmatched_blocks(member, old, new);
-        if was.len() != is.len() {
+        if let Some(forced) = forced {
+            self.add_forced(
+                path,
+                if new.is_null() { Difference::Possible } else { Difference::between(old, new) },
+                forced,
+                None,
+            );
+        } else if was.len() != is.len() {
             // A provider can keep a block that is no longer written.
             let is_sure = is.len() > was.len() || !new.is_null() || is_exact(self.facts);
             self.add(path, if is_sure { Difference::Certain } else { Difference::Possible }, None);
@@ -100,21 +117,50 @@ impl Diff<'_> {
         let (is_exact, is_computed) = (is_exact(self.facts), member.is_some_and(|member| member.computed));
         let can_default = member
             .is_none_or(|member| !member.required && matches!(member.ty, Type::String | Type::Number | Type::Bool));
+        let has_no_default = !is_computed && self.observed_default(path) == Some("");
+        let is_blank = |value: &Value| value.is_null() || value.as_str() == Some("");
+        // The state may hold a zero for an argument that was left out.
+        let is_zero = |value: &Value| value.to_text().is_ok_and(|text| matches!(&*text, "" | "false" | "0"));
+        let forced = self.forced(path, old, new);
+        let is_settled = (has_no_default && !is_zero(old) && !is_zero(new))
+            || (old.is_null() && (forced == Some(Difference::Certain) || self.takes_over_from_name(path)));
         let doubt = if new.pending() == Pending::Yes {
             None
-        } else if !is_exact && is_empty(old) && is_empty(new) {
+        } else if (!is_exact && is_empty(old) && is_empty(new))
+            || (has_no_default && is_blank(old) && is_blank(new) && self.facts.is_some_and(ResourceType::is_legacy))
+        {
             return;
-        } else if (old.is_null() || new.is_null()) && (is_computed || (can_default && !is_exact)) {
+        } else if (old.is_null() || new.is_null()) && (is_computed || (can_default && !is_exact)) && !is_settled {
             Some("the provider's own value for it may be the same")
         } else {
             (!is_exact && is_same_json(old, new)).then_some("it is the same JSON, which the provider may notice")
         };
-        self.add(path, if doubt.is_some() { change.min(Difference::Possible) } else { change }, doubt);
+        let change = if doubt.is_some() { change.min(Difference::Possible) } else { change };
+        match forced {
+            Some(forced) => self.add_forced(path, change, forced, doubt),
+            None => self.add(path, change, doubt),
+        }
         if let Some(at_most) = self.without_null_entries(path, old, new)
             && let Some(alteration) = self.found.get_mut(path)
         {
             alteration.replace = alteration.replace.min(at_most);
         }
+    }
+
+    fn observed_default(&self, path: &str) -> Option<&str> {
+        self.facts?.observed(path)?.default.as_deref()
+    }
+
+    /// Whether it is the prefix of a name that the old version wrote out, so that the state has no prefix.
+    fn takes_over_from_name(&self, path: &str) -> bool {
+        let name = path.strip_suffix("_prefix").and_then(|name| self.configs.0.fields().ok()?.get(name));
+        let is_generated =
+            |name: &str| name.bytes().rev().take_while(u8::is_ascii_hexdigit).count() >= GENERATED_SUFFIX;
+        name.and_then(Value::as_str).is_some_and(|name| !is_generated(name))
+    }
+
+    fn forced(&self, path: &str, old: &Value, new: &Value) -> Option<Difference> {
+        conditions::forced(self.facts?, path, old, new, self.configs)
     }
 
     /// The `null` and `random` providers take new entries that are null without a replacement.
@@ -157,20 +203,38 @@ impl Diff<'_> {
     }
 
     fn add_as(&mut self, path: &str, change: Difference, forces: Forces, doubt: Option<&'static str>) {
-        let change = change.min(self.at_most);
         let (at_most, reason) = match forces {
             Forces::Always => (Difference::Certain, None),
             Forces::Never => (Difference::None, None),
             _ if self.facts.is_some_and(ResourceType::is_doubted) => {
                 (Difference::Possible, Some("the facts are for another major version of the provider"))
             }
-            Forces::Conditional => (Difference::Possible, Some("that forces replacement for some values only")),
+            Forces::Conditional => (Difference::Possible, Some(SOME_VALUES)),
             Forces::Unknown => (Difference::Possible, Some("no provider facts tell whether that forces replacement")),
         };
-        let alteration =
-            Alteration { path: path.into(), change, replace: change.min(at_most), doubt: reason.or(doubt) };
-        if change != Difference::None && self.found.get(path).is_none_or(|known| known.change < change) {
-            self.found.insert(path.into(), alteration);
+        self.keep(Alteration {
+            path: path.into(),
+            change,
+            replace: at_most,
+            doubt: reason.or(doubt),
+            lacks_facts: forces == Forces::Unknown,
+        });
+    }
+
+    fn add_forced(&mut self, path: &str, change: Difference, replace: Difference, doubt: Option<&'static str>) {
+        let doubt = doubt.or((replace == Difference::Possible && change == Difference::Certain).then_some(SOME_VALUES));
+        self.keep(Alteration { path: path.into(), change, replace, doubt, lacks_facts: false });
+    }
+
+    /// Of several blocks that differ at one path, the gravest counts.
+    fn keep(&mut self, mut alteration: Alteration) {
+        alteration.change = alteration.change.min(self.at_most);
+        alteration.replace = alteration.replace.min(alteration.change);
+        let rank = |it: &Alteration| (it.replace, it.change);
+        if alteration.change != Difference::None
+            && self.found.get(&alteration.path).is_none_or(|known| rank(known) < rank(&alteration))
+        {
+            self.found.insert(alteration.path.clone(), alteration);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod absence;
 mod changes;
+mod conditions;
 mod decide;
 mod deferral;
 mod diff;
@@ -12,6 +13,7 @@ mod literals;
 mod missing;
 mod moves;
 mod outputs;
+mod overlooked;
 mod plan;
 mod predicted;
 mod prior;
@@ -21,6 +23,7 @@ mod real_plan;
 mod removal;
 pub(crate) mod supposed;
 mod unread;
+mod upgrades;
 
 use std::collections::BTreeSet;
 

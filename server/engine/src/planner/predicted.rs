@@ -8,6 +8,7 @@ use super::prior::PriorState;
 use super::reach::{Edits, Unreached};
 use super::removal::removals;
 use super::unread::take_unread_calls;
+use super::upgrades::provider_upgrades;
 use super::{Action, Plan, Snapshot, Step};
 use crate::eval::{Difference, Value};
 use crate::graph::{Flag, Node, Vertex};
@@ -20,13 +21,17 @@ pub(super) fn predict<'a>(
     after: Snapshot<'a>,
     supposed: Option<Vertex>,
 ) -> Option<(Plan<'a>, BTreeSet<String>)> {
-    let (new, state) = evaluate(before, after, supposed, |_| false)?;
+    let upgrades = before.map(|before| provider_upgrades(before.graph, after.graph)).unwrap_or_default();
+    let Some((new, state)) = evaluate(before, after, supposed, |_| false) else {
+        let plan = Plan { not_analysed: upgrades, ..Plan::new(after.graph.root(), Vec::new()) };
+        return (!plan.not_analysed.is_empty()).then(|| (plan, BTreeSet::new()));
+    };
     let mut notes = &new.notes | &state.values.notes;
     let planned =
         new.objects.iter().filter(|object| object.is_managed()).filter_map(|object| planned(&new, &state, object));
     let mut steps = planned.chain(removals(&new, &state, &mut notes)).collect();
     let mut not_analysed = Vec::from_iter(&new.not_analysed | &state.values.not_analysed);
-    not_analysed.extend(take_unread_calls(&mut steps));
+    not_analysed.extend(take_unread_calls(&mut steps).into_iter().chain(upgrades));
     not_analysed.extend(past_limits(&new, &state.values, &steps));
     Some((Plan { not_analysed, ..Plan::new(after.graph.root(), steps) }, notes))
 }
@@ -41,6 +46,7 @@ pub(super) fn evaluate<'a>(
     is_wanted: impl Fn(Node<'_>) -> bool,
 ) -> Option<(Evaluation<'a>, Rc<PriorState<'a>>)> {
     let applied = || Evaluation::new(before.map(|it| it.graph.root()), before.unwrap_or(after).files);
+
     let mut edits = before.and_then(|before| Edits::between(after.graph, before.graph, supposed));
     if let Some((edits, before)) = edits.as_mut().zip(before).filter(|_| supposed.is_none()) {
         // An evaluation of its own: a module that is not on disk can close a loop, and both versions must enter that

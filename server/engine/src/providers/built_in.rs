@@ -41,17 +41,33 @@ macro_rules! embedded {
 }
 
 embedded! {
-    "hashicorp" / "aws": 6,
-    "hashicorp" / "azurerm": 4,
-    "hashicorp" / "google": 7,
-    "hashicorp" / "kubernetes": 3,
+    "hashicorp" / "aws": 6 5 4,
+    "hashicorp" / "azuread": 3 2,
+    "aztfmod" / "azurecaf": 1,
+    "hashicorp" / "azurerm": 4 3,
+    "cloudflare" / "cloudflare": 5 4,
+    "datadog" / "datadog": 4 3,
+    "kreuzwerker" / "docker": 4,
+    "fastly" / "fastly": 9,
+    "integrations" / "github": 6 5,
+    "hashicorp" / "google": 7 6 5,
+    "grafana" / "grafana": 4,
+    "hetznercloud" / "hcloud": 1,
+    "hashicorp" / "helm": 3 2,
+    "alekc" / "kubectl": 2,
+    "hashicorp" / "kubernetes": 3 2,
     "hashicorp" / "local": 2,
     "hashicorp" / "null": 3,
+    "oracle" / "oci": 8,
+    "okta" / "okta": 6,
+    "pagerduty" / "pagerduty": 3,
+    "cyrilgdn" / "postgresql": 1,
     "hashicorp" / "random": 3,
     "hashicorp" / "terraform": 1,
     "hashicorp" / "time": 0,
     "hashicorp" / "tls": 4,
     "joyent" / "triton": 0,
+    "hashicorp" / "vault": 5,
 }
 
 /// The releases that may have a type, newest first.

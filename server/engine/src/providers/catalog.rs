@@ -9,11 +9,11 @@ use rustc_hash::FxHashMap;
 use super::built_in::releases_for;
 use super::facts::Toggle;
 use super::hazards::{Behaviour, DataSource, FloatingLookup};
-use super::resource::ResourceType;
+use super::resource::{Release, ResourceType};
 use super::rows::Rows;
 use super::schema::Object;
 use super::schema_json;
-use super::stored::Kind;
+use super::stored::{Entry, Kind};
 use super::table::{self, Row, type_of};
 
 /// What is known about providers. The default holds the built-in facts and costs nothing to make.
@@ -27,19 +27,26 @@ pub struct Catalog {
 #[derive(Clone, Debug, Default)]
 struct Amended {
     schema: Option<Object>,
+    /// From `lifecycle-ls facts`. Each comes before the built-in release of its major version.
+    derived: Vec<(Release, Entry)>,
     rows: Rows,
     /// The type in each release that has it.
     variants: OnceLock<Vec<ResourceType>>,
 }
 
 impl Catalog {
-    /// Adds the output of `terraform providers schema -json`. A type that is built in keeps its other facts.
+    /// Adds the output of `lifecycle-ls facts`, or of `terraform providers schema -json`. With the second, a type that is
+    /// built in keeps its other facts.
     pub fn add_schemas(&mut self, json: &str) -> Result<(), String> {
         let mut described = schema_json::read(json)?;
         // A beta provider has all that its stable twin has, under the same names, so it is added last.
-        described.sort_by_key(|described| described.provider.ends_with("-beta"));
-        for schema_json::Described { kind, name, schema, .. } in described {
-            self.amend(kind, &name).schema = Object::from_stored(schema);
+        described.sort_by_key(|described| described.source.ends_with("-beta"));
+        for schema_json::Described { source, version, kind, name, entry } in described {
+            let amended = self.amend(kind, &name);
+            match version {
+                Some(version) => amended.derived.insert(0, (Release::new(&source, &version), entry)),
+                None => amended.schema = Object::from_stored(entry.schema),
+            }
         }
         Ok(())
     }
@@ -113,8 +120,8 @@ impl Amended {
     fn variants(&self, kind: Kind, name: &str) -> &[ResourceType] {
         self.variants.get_or_init(|| {
             let variant = |entry| ResourceType::new(name, entry, self.schema.clone(), self.rows.clone());
-            let known: Vec<_> =
-                releases_for(name).filter_map(|it| it.entry(kind, name)).map(Some).map(variant).collect();
+            let built_in = releases_for(name).filter_map(|it| it.entry(kind, name));
+            let known: Vec<_> = self.derived.iter().cloned().chain(built_in).map(Some).map(variant).collect();
             if known.is_empty() { vec![variant(None)] } else { known }
         })
     }

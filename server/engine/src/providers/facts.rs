@@ -26,6 +26,24 @@ words!(
 );
 
 words!(
+    /// A kind of change to a value. Empty is null, `false`, an empty string or an empty collection.
+    Shift {
+        Any = "any",
+        /// From empty to not empty.
+        Set = "set",
+        Unset = "unset",
+        /// A smaller number or an earlier version.
+        Decreased = "decreased",
+        /// An element is gone or altered.
+        LosesElement = "loses-element",
+        /// An address range that no longer holds the old one.
+        LosesAddresses = "loses-addresses",
+        /// An EC2 instance type with another kind of processor.
+        OtherArchitecture = "other-architecture",
+    } else Any
+);
+
+words!(
     /// Only under `Full` does an argument with no `force_new` row update in place.
     Coverage {
         Full = "full",
@@ -58,6 +76,27 @@ tables! {
     ForceNew in "force_new" {
         attribute: String,
         forces: Forces,
+        /// The provider's major versions for which it holds. Empty for all.
+        majors: Vec<usize>,
+    }
+
+    /// One of the changes to an argument that force replacement. Any change that fits none of its rows updates in place.
+    ForceWhen in "force_when" {
+        attribute: String,
+        change: Shift,
+        /// A dotted path into the value, or into the YAML document that it holds. Only that part counts.
+        within: Option<String>,
+        /// The old value must be one of these.
+        from: Vec<Box<str>>,
+        /// This top-level argument must have one of `if_values`.
+        if_argument: Option<String>,
+        if_values: Vec<Box<str>>,
+        majors: Vec<usize>,
+    }
+
+    /// The cloud draws these attributes anew for each object, so no two objects share one.
+    UniqueId in "unique_ids" one unique_id {
+        attributes: Vec<String>,
     }
 
     TypeCoverage in "coverage" {

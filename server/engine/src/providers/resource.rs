@@ -5,10 +5,12 @@ use std::sync::OnceLock;
 
 use smol_str::SmolStr;
 
-use super::facts::{Coverage, DefaultValue, EffectiveIgnore, Evidence, ForceNew, Forces, TypeCoverage};
+use super::facts::{
+    Coverage, DefaultValue, EffectiveIgnore, Evidence, ForceNew, ForceWhen, Forces, Shift, TypeCoverage,
+};
 use super::rows::Rows;
 use super::schema::Object;
-use super::stored::{self, Entry, Method};
+use super::stored::{Entry, Forcing, Method, Observed, Verdict};
 use super::table::Row;
 
 /// The release of a provider that facts were derived from.
@@ -18,6 +20,14 @@ pub(crate) struct Release {
     pub source: SmolStr,
     pub version: SmolStr,
     pub major: u32,
+}
+
+impl Release {
+    pub(super) fn new(address: &str, version: &str) -> Self {
+        let source = address.rmatch_indices('/').nth(1).map_or(address, |(at, _)| &address[at + 1..]);
+        let major = version.split('.').next().and_then(|it| it.parse().ok()).unwrap_or_default();
+        Self { source: source.replace("opentofu/", "hashicorp/").into(), version: version.into(), major }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -30,6 +40,9 @@ pub(crate) struct ResourceType {
     complete: Option<Evidence>,
     /// Sorted by attribute.
     force_new: Vec<ForceNew>,
+    conditions: Vec<ForceWhen>,
+    /// The blocks that `complete` does not reach into.
+    unexamined: Vec<String>,
     rows: Rows,
     is_doubted: bool,
     doubted: OnceLock<Box<Self>>,
@@ -49,32 +62,67 @@ impl ResourceType {
         rows: Rows,
     ) -> Self {
         let (release, entry) = generated.unzip();
-        let Entry { schema, coverage, forcing } = entry.unwrap_or_default();
+        let Entry { schema, examined, mut forcing } = entry.unwrap_or_default();
         let own_schema = Object::from_stored(schema);
-        let evidence = |method| if method == Method::Probe { Evidence::Probe } else { Evidence::Source };
-        let complete = match rows.parse::<TypeCoverage>("type", name).pop() {
-            Some(row) => (row.coverage == Coverage::Full).then_some(row.evidence),
-            None => coverage.filter(|it| it.0 == stored::Coverage::Full).map(|it| evidence(it.1)),
-        };
-        let generated = forcing.into_iter().map(|row| ForceNew {
-            type_name: name.to_owned(),
-            attribute: row.path,
-            forces: if row.conditional { Forces::Conditional } else { Forces::Always },
-            evidence: evidence(row.method),
-        });
+        let mut complete = examined.map(evidence_of);
+        if let Some(row) = rows.parse::<TypeCoverage>("type", name).pop() {
+            complete = (row.coverage == Coverage::Full).then_some(row.evidence);
+            forcing.retain(|row| !matches!(row.verdict, Verdict::Unknown | Verdict::Unexamined));
+        }
         let schema = user_schema.as_ref().or(own_schema.as_ref());
-        let takes = |path: &str| schema.is_none_or(|schema| schema.find(path).is_some_and(|it| it.is_settable()));
-        let curated = rows.parse::<ForceNew>("type", name).into_iter();
-        let curated = curated.filter(|row| row.evidence == Evidence::User || takes(&row.attribute));
-        let by_attribute: BTreeMap<_, _> = generated.chain(curated).map(|row| (row.attribute.clone(), row)).collect();
-        let (name, force_new, doubted) = (name.to_owned(), by_attribute.into_values().collect(), OnceLock::new());
-        Self { name, release, own_schema, user_schema, complete, force_new, rows, is_doubted: false, doubted }
+        let applies = |path: &str, majors: &[usize], evidence: Evidence| {
+            let is_taken = schema.is_none_or(|schema| schema.find(path).is_some_and(|it| it.is_settable()));
+            let has_major =
+                release.as_ref().is_none_or(|it| majors.is_empty() || majors.contains(&(it.major as usize)));
+            has_major && (is_taken || evidence == Evidence::User)
+        };
+        let mut curated = rows.parse::<ForceNew>("type", name);
+        curated.retain(|row| applies(&row.attribute, &row.majors, row.evidence));
+        let mut conditions = rows.parse::<ForceWhen>("type", name);
+        conditions.retain(|row| applies(&row.attribute, &row.majors, row.evidence));
+        let by_users: Vec<_> = conditions.iter().filter(|row| row.evidence == Evidence::User).cloned().collect();
+        conditions
+            .retain(|row| row.evidence == Evidence::User || by_users.iter().all(|it| it.attribute != row.attribute));
+
+        let row = |path: &str, forces, evidence| ForceNew {
+            type_name: name.into(),
+            attribute: path.into(),
+            forces,
+            majors: Vec::new(),
+            evidence,
+        };
+        let mut force_new =
+            Vec::from_iter(forcing.iter().map(|it| row(&it.path, forces_of(it.verdict), evidence_of(it.method))));
+        curated.extend(conditions.iter().map(|it| row(&it.attribute, Forces::Conditional, it.evidence)));
+        curated.sort_by_key(|row| row.evidence == Evidence::User);
+        let is_own = |found: &&Forcing| curated.iter().all(|row| row.attribute != found.path);
+        conditions.extend(forcing.iter().filter(is_own).flat_map(|found| conditions_of(name, found)));
+        force_new.extend(curated);
+        let by_attribute: BTreeMap<_, _> = force_new.into_iter().map(|row| (row.attribute.clone(), row)).collect();
+        Self {
+            name: name.to_owned(),
+            release,
+            own_schema,
+            user_schema,
+            complete,
+            force_new: by_attribute.into_values().collect(),
+            conditions,
+            unexamined: forcing
+                .into_iter()
+                .filter(|it| it.verdict == Verdict::Unexamined)
+                .map(|it| it.path + ".")
+                .collect(),
+            rows,
+            is_doubted: false,
+            doubted: OnceLock::new(),
+        }
     }
 
     /// The type for a major version that has no facts: only the user's own rows still say `Always` or `Never`.
     pub(crate) fn doubted(&self) -> &Self {
         self.doubted.get_or_init(|| {
             let mut doubted = Box::new(Self { is_doubted: true, ..self.clone() });
+            doubted.conditions.retain(|row| row.evidence == Evidence::User);
             doubted.complete.take_if(|evidence| *evidence != Evidence::User);
             for row in doubted.force_new.iter_mut().filter(|row| row.evidence != Evidence::User) {
                 let is_forcing = matches!(row.forces, Forces::Always | Forces::Conditional);
@@ -133,9 +181,25 @@ impl ResourceType {
         row(path).or_else(|| row(enclosing_attribute(self.schema(), path)?))
     }
 
+    /// For a path that is `Conditional`, all the changes that force replacement. None if they are not known.
+    pub(crate) fn conditions(&self, path: &str) -> impl Iterator<Item = &ForceWhen> {
+        self.conditions.iter().filter(move |row| row.attribute == path && self.forces(path) == Forces::Conditional)
+    }
+
+    /// What the provider was seen to plan for an attribute, in the major version in use.
+    pub(crate) fn observed(&self, path: &str) -> Option<&Observed> {
+        Some(&self.own_schema.as_ref().filter(|_| !self.is_doubted)?.find(path)?.observed)
+    }
+
+    /// Whether it is written with the older plugin SDK, which takes an empty string for none. Only that lets `id` be set.
+    pub(crate) fn is_legacy(&self) -> bool {
+        self.schema().and_then(|schema| schema.get("id")).is_some_and(|id| id.optional && id.computed)
+    }
+
     fn covers(&self, path: &str) -> bool {
         // Built-in coverage does not reach what a user's newer schema adds.
-        let Some(evidence) = self.complete else { return false };
+        let is_examined = |_: &Evidence| !self.unexamined.iter().any(|block| path.starts_with(block));
+        let Some(evidence) = self.complete.filter(is_examined) else { return false };
         let covered = if evidence == Evidence::User { self.schema() } else { self.own_schema.as_ref() };
         covered.is_none_or(|schema| schema.find(path).is_some() || enclosing_attribute(covered, path).is_some())
     }
@@ -165,8 +229,42 @@ impl ResourceType {
 
     /// An argument's default as Terraform would convert it to a string: `true`, `2048`, `P224`.
     pub(crate) fn default_value(&self, path: &str) -> Option<&str> {
-        self.rows::<DefaultValue>().iter().rfind(|row| row.argument == path).map(|row| &*row.value)
+        let curated = self.rows::<DefaultValue>().iter().rfind(|row| row.argument == path).map(|row| &*row.value);
+        curated.or_else(|| self.observed(path)?.default.as_deref().filter(|text| !text.is_empty()))
     }
+}
+
+fn evidence_of(method: Method) -> Evidence {
+    if method == Method::Probe { Evidence::Probe } else { Evidence::Source }
+}
+
+fn forces_of(verdict: Verdict) -> Forces {
+    match verdict {
+        Verdict::Always => Forces::Always,
+        Verdict::Unknown | Verdict::Unexamined => Forces::Unknown,
+        _ => Forces::Conditional,
+    }
+}
+
+fn conditions_of(name: &str, found: &Forcing) -> impl Iterator<Item = ForceWhen> {
+    let shifts: &[Shift] = match found.verdict {
+        Verdict::Decreased => &[Shift::Decreased],
+        Verdict::Enabled => &[Shift::Set],
+        Verdict::Disabled => &[Shift::Unset],
+        Verdict::SetOrUnset => &[Shift::Set, Shift::Unset],
+        _ => &[],
+    };
+    shifts.iter().map(move |&change| ForceWhen {
+        type_name: name.to_owned(),
+        attribute: found.path.clone(),
+        change,
+        within: None,
+        from: Vec::new(),
+        if_argument: None,
+        if_values: Vec::new(),
+        majors: Vec::new(),
+        evidence: evidence_of(found.method),
+    })
 }
 
 /// The start of `path` that names an attribute which the rest leads into. With no schema, that is the first step.

@@ -15,11 +15,10 @@ impl Object {
     pub(super) fn from_stored(schema: stored::Schema) -> Option<Self> {
         let mut objects = Vec::with_capacity(schema.objects.len());
         for members in schema.objects {
-            let convert =
-                |stored::Member { name, ty, is_block, required, optional, computed, sensitive, recomputed }| {
-                    let ty = Type::from_stored(&ty, &objects);
-                    Member { name, ty, is_block, required, optional, computed, sensitive, recomputed }
-                };
+            let convert = |stored::Member { name, ty, is_block, required, optional, computed, sensitive, observed }| {
+                let ty = Type::from_stored(&ty, &objects);
+                Member { name, ty, is_block, required, optional, computed, sensitive, observed }
+            };
             objects.push(Self(members.into_iter().map(convert).collect()));
         }
         objects.pop()

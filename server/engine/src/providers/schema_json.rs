@@ -1,18 +1,21 @@
-//! Reads the output of `terraform providers schema -json`. `cargo xtask` compiles this file too.
+//! Reads the output of `terraform providers schema -json`, or of `lifecycle-ls facts`.
+//! `cargo xtask` compiles this file too.
 
 use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::stored::{Kind, Member, Schema, Type};
+use super::stored::{Entry, Forcing, Kind, Member, Method, Observed, Schema, Type, Verdict};
 
 pub(crate) struct Described {
-    /// The last part of the provider's source address.
-    pub provider: String,
+    /// The provider's source address.
+    pub source: String,
+    /// The release, if the file has facts beside the schemas.
+    pub version: Option<String>,
     pub kind: Kind,
     pub name: String,
-    pub schema: Schema,
+    pub entry: Entry,
 }
 
 /// Every type of every provider, in order of source address.
@@ -24,7 +27,6 @@ pub(crate) fn read(json: &str) -> Result<Vec<Described>, String> {
     }
     let mut described = Vec::new();
     for (address, provider) in document.provider_schemas {
-        let short_name = address.rsplit('/').next().unwrap_or_default();
         for (kind, types) in [
             (Kind::Resource, provider.resource_schemas),
             (Kind::DataSource, provider.data_source_schemas),
@@ -32,7 +34,17 @@ pub(crate) fn read(json: &str) -> Result<Vec<Described>, String> {
         ] {
             for (name, root) in types {
                 let schema = Pool::schema(&root.block).map_err(|error| format!("{name:?}: {error}"))?;
-                described.push(Described { provider: short_name.to_owned(), kind, name, schema });
+                let examined = root.force_new.is_some().then_some(Method::Probe);
+                let row = |(path, verdict)| Forcing { path, verdict, method: Method::Probe };
+                let entry =
+                    Entry { schema, examined, forcing: root.force_new.into_iter().flatten().map(row).collect() };
+                described.push(Described {
+                    source: address.clone(),
+                    version: provider.provider_version.clone(),
+                    kind,
+                    name,
+                    entry,
+                });
             }
         }
     }
@@ -52,6 +64,7 @@ struct Document {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Provider {
+    provider_version: Option<String>,
     resource_schemas: BTreeMap<String, Root>,
     data_source_schemas: BTreeMap<String, Root>,
     ephemeral_resource_schemas: BTreeMap<String, Root>,
@@ -60,6 +73,7 @@ struct Provider {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Root {
+    force_new: Option<BTreeMap<String, Verdict>>,
     block: Block,
 }
 
@@ -79,7 +93,7 @@ struct Attribute {
     optional: bool,
     computed: bool,
     sensitive: bool,
-    recomputed: bool,
+    observed: Observed,
 }
 
 #[derive(Deserialize)]
@@ -196,7 +210,16 @@ impl Pool {
 
 impl Attribute {
     fn member(&self, name: &str, ty: Type) -> Member {
-        let Self { required, optional, computed, sensitive, recomputed, .. } = *self;
-        Member { name: name.into(), ty, is_block: false, required, optional, computed, sensitive, recomputed }
+        let Self { required, optional, computed, sensitive, .. } = *self;
+        Member {
+            name: name.into(),
+            ty,
+            is_block: false,
+            required,
+            optional,
+            computed,
+            sensitive,
+            observed: self.observed.clone(),
+        }
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 /// Raised whenever a type in this file changes shape.
-pub(crate) const FORMAT: u8 = 2;
+pub(crate) const FORMAT: u8 = 3;
 
 /// One provider's file, in postcard.
 #[derive(Serialize, Deserialize)]
@@ -36,17 +36,27 @@ pub(crate) enum Kind {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub schema: Schema,
-    pub coverage: Option<(Coverage, Method)>,
+    /// Set if its arguments were examined. One with no row then updates in place.
+    pub examined: Option<Method>,
     /// Sorted by path.
     pub forcing: Vec<Forcing>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Coverage {
-    None,
-    Partial,
-    Full,
+/// Which changes to a path force replacement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Verdict {
+    Always,
+    /// Some, by a rule that was not found.
+    Conditional,
+    Decreased,
+    Enabled,
+    Disabled,
+    SetOrUnset,
+    /// The provider gave no answer.
+    Unknown,
+    /// It was not asked about this block, nor about anything in it.
+    Unexamined,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,7 +69,7 @@ pub(crate) enum Method {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Forcing {
     pub path: String,
-    pub conditional: bool,
+    pub verdict: Verdict,
     pub method: Method,
 }
 
@@ -80,8 +90,22 @@ pub(crate) struct Member<Object = usize> {
     /// Never set on a block, since the schema does not say whether a provider fills one in.
     pub computed: bool,
     pub sensitive: bool,
-    /// The provider was seen to plan it as unknown in an update in place.
-    pub recomputed: bool,
+    pub observed: Observed,
+}
+
+/// What the provider was seen to plan for an attribute.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Observed {
+    /// Its value where it is left out, as text. Empty if it then stays null.
+    pub default: Option<SmolStr>,
+    /// Whether an update in place can make it unknown.
+    pub recomputed: Option<bool>,
+    /// It keeps its value when it is no longer written.
+    pub kept: bool,
+    /// Another case, or a dot at the end, is no change.
+    pub ignores_case: bool,
+    pub ignores_dot: bool,
 }
 
 impl<Object> Member<Object> {

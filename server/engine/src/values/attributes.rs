@@ -6,7 +6,7 @@ use crate::eval::{self, Difference, Fields, Pending, Shape, Value, fingerprint};
 use crate::model::Kind;
 use crate::providers::{Member, Object as Schema, Type};
 
-/// Computed attributes that cloud providers tend to recompute in an update. The others are taken to stay.
+/// Where the facts do not tell: the computed attributes that providers tend to recompute in an update.
 const REVISED: [&str; 7] = ["version", "revision", "qualified", "etag", "fingerprint", "modified", "_all"];
 
 pub(crate) fn of(object: &Object<'_>) -> Value {
@@ -95,9 +95,12 @@ fn unwritten(object: &Object<'_>, member: &Member, path: &str, identity: u64) ->
     let is_revised = object.outcome.change != Difference::None
         && match facts.map(|facts| facts.provider()) {
             Some("time") => !member.optional && path != "id" && facts.is_some_and(|it| it.name() != "time_sleep"),
-            _ => !is_exact(facts) && REVISED.iter().any(|word| path.contains(word)),
+            _ if is_exact(facts) => false,
+            _ => facts
+                .and_then(|it| it.observed(path)?.recomputed)
+                .unwrap_or_else(|| REVISED.iter().any(|word| path.contains(word))),
         };
-    match randomness(object, path).filter(|_| pending == Pending::No) {
+    match randomness(object, path).filter(|_| pending == Pending::No && !is_revised) {
         Some(has_digits) => Value::token(identity, has_digits),
         None => stand_in(
             identity,
@@ -113,6 +116,9 @@ fn randomness(object: &Object<'_>, path: &str) -> Option<bool> {
     let reaches = |name: &str, least: usize| {
         object.config.get(&Value::string(name)).and_then(|value| value.to_index()).is_ok_and(|length| length >= least)
     };
+    if facts.unique_id().is_some_and(|row| object.is_managed() && row.attributes.iter().any(|name| name == path)) {
+        return Some(false);
+    }
     if facts.trigger_holder().is_some() {
         return (path == "id").then_some(true);
     }

@@ -39,6 +39,8 @@ pub(crate) struct Outcome {
     /// For a data source: it is read only during the apply.
     pub create: Difference,
     pub replace: Difference,
+    /// It may be replaced only because facts are lacking. Its readers take it as updated in place.
+    pub is_unjudged: bool,
     /// Any change at all to an existing object, so at least `replace`.
     pub change: Difference,
     /// The arguments that differ, by dotted path.
@@ -66,7 +68,7 @@ impl<'a> Object<'a> {
 
     /// Whether its computed attributes are known only after apply.
     pub fn computed_pending(&self) -> Pending {
-        self.outcome.create.max(self.outcome.replace).into()
+        if self.outcome.is_unjudged { Pending::No } else { self.outcome.create.max(self.outcome.replace).into() }
     }
 
     /// A change to an object that may not exist is not certain.

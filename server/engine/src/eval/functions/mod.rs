@@ -107,3 +107,8 @@ fn within_limit(size: usize) -> Result<(), Error> {
 pub(super) fn takes_constant_time(name: &str, arguments: &[Value]) -> bool {
     matches!(name, "length" | "lookup" | "element") && !arguments.iter().any(Value::is_unknown)
 }
+
+/// The value of one YAML document, if it parses.
+pub(crate) fn decode_yaml(text: &str) -> Option<Value> {
+    yaml::decode(text).ok()
+}

@@ -40,7 +40,7 @@ fn only_full_coverage_says_never() {
     assert_eq!(forces("aws_iam_role", "name"), Forces::Always);
     assert_eq!(forces("aws_iam_role", "description"), Forces::Never);
     assert_eq!(forces("aws_iam_role", "added_in_a_later_release"), Forces::Unknown);
-    assert_eq!(forces("aws_resourceexplorer2_index", "type"), Forces::Unknown);
+    assert_eq!(forces("aws_kinesis_firehose_delivery_stream", "tags"), Forces::Unknown);
 }
 
 #[test]

@@ -5,6 +5,10 @@ use crate::providers::hazards::{DataSource, FloatingLookup};
 use crate::providers::table::{self, Row, Table, type_of};
 use crate::providers::{Catalog, Forces, TypeKind};
 
+/// The providers whose newest facts come from their source, which gives no schemas.
+const SOURCE_ONLY: [&str; 9] =
+    ["azurecaf", "cloudflare", "datadog", "fastly", "github", "hcloud", "okta", "pagerduty", "triton"];
+
 fn rows() -> impl Iterator<Item = (&'static Table, &'static str)> {
     table::all().flat_map(|table| table.lines().iter().map(move |line| (table, *line)))
 }
@@ -93,7 +97,7 @@ fn every_type_decodes_and_its_rows_agree() {
     for name in all_types() {
         let resource = catalog.resource(name).unwrap();
         let mut require = |holds: bool, fault: &str| faults.extend((!holds).then(|| format!("{name}: {fault}")));
-        require(resource.schema().is_some() || resource.provider() == "triton", "no schema");
+        require(resource.schema().is_some() || SOURCE_ONLY.contains(&resource.provider()), "no schema");
         require(resource.name_limit().is_none() || resource.unique_name().is_some(), "a limit without a unique name");
         require(!resource.is_opt_in() || !resource.held_by().is_empty(), "opt-in, but nothing holds it");
         for row in resource.holds() {

@@ -138,7 +138,7 @@ fn a_row_reaches_every_lookup_that_it_bears_on() {
 fn a_bad_row_says_what_is_wrong_and_changes_nothing() {
     let vm = ("type", "acme_vm");
     for (table, cells, message) in [
-        ("forcenew", &[vm][..], "there is no table \"forcenew\"; the tables are force_new, coverage,"),
+        ("forcenew", &[vm][..], "there is no table \"forcenew\"; the tables are force_new, force_when,"),
         ("force_new", &[vm], "in `force_new`, `attribute` is missing"),
         ("force_new", &[("attribute", "a")], "`type` is missing"),
         ("force_new", &[vm, ("argument", "a")], "no column \"argument\"; the columns are type, attribute, forces"),

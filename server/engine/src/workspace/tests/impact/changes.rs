@@ -140,8 +140,9 @@ fn line_endings_change_nothing_but_a_heredoc() {
 
 #[test]
 fn an_edit_reaches_through_a_provider_a_deleted_output_and_an_override() {
-    let provider = " provider \"aws\" {\n-region = \"a\"\n+region = \"b\"\n }\n resource \"aws_sqs_queue\" \"a\" {}";
-    assert_eq!(Diff::new(provider).changes(), ["aws_sqs_queue.a may be replaced"]);
+    let provider =
+        " provider \"aws\" {\n-region = \"a\"\n+region = \"b\"\n }\n resource \"aws_s3_directory_bucket\" \"a\" {}";
+    assert_eq!(Diff::new(provider).changes(), ["aws_s3_directory_bucket.a may be replaced"]);
     let output = r#"
  module "m" { source = "./m" }
  resource "terraform_data" "a" { triggers_replace = module.m }

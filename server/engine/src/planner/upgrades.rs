@@ -1,0 +1,39 @@
+//! Providers that move to another major version.
+
+use std::collections::BTreeSet;
+
+use crate::graph::Graph;
+use crate::model::{Kind, Module, NotAnalysed};
+
+/// One line for each provider that manages a resource. Its new release may plan changes that no edit asks for.
+pub(super) fn provider_upgrades(old: &Graph, new: &Graph) -> Vec<NotAnalysed> {
+    let moved: Vec<_> = new.providers().moved_from(old.providers()).collect();
+    let resources = new.modules().filter(|_| !moved.is_empty()).flat_map(|module| module.decls_of(Kind::Resource));
+    let used: BTreeSet<_> = resources.map(|decl| decl.module.provider_source(&decl.provider().type_name)).collect();
+    let root = new.root().module;
+    let line = |(source, from, to): (_, Option<u32>, Option<u32>)| {
+        let [from, to] = [from, to].map(|major| major.map_or("the newest".to_owned(), |major| format!("{major}.x")));
+        let reason = format!(
+            "the provider `{source}` goes from {from} to {to}, which can change resources that were not edited"
+        );
+        let help = "read its upgrade guide, and a real plan, before you apply";
+        let is_edited = |module: &&Module| {
+            old.instances_of(&module.dir).all(|was| was.module.allowed(source) != module.allowed(source))
+        };
+        match new
+            .modules()
+            .filter(|module| !module.folder.downloaded)
+            .filter(is_edited)
+            .find_map(|module| module.requirement(source))
+        {
+            Some(location) => NotAnalysed::new(location, reason, help),
+            None if root.folder.lock_file.is_some() => {
+                NotAnalysed::file(&root.dir.join(".terraform.lock.hcl"), reason, help)
+            }
+            None => NotAnalysed::file(root.files.first().map_or(&root.dir, |file| file.path()), reason, help),
+        }
+    };
+    let mut lines: Vec<_> = moved.into_iter().filter(|(source, ..)| used.contains(*source)).map(line).collect();
+    lines.sort();
+    lines
+}

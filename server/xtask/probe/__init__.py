@@ -1,1 +1,0 @@
-"""Asks an unconfigured provider which arguments force replacement. `cargo xtask refresh` runs it."""
