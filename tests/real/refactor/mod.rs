@@ -50,7 +50,8 @@ fn run(seed: u64) -> Vec<String> {
         let (dir, args) = random::refactoring(&mut rng, root, step);
         let run = sandbox.run_in(&dir, &format!("refactor {args}"));
         log += &format!("{dir}$ {args}\n{}", run.stderr);
-        assert!(run.code == Some(0) || run.stderr.contains("refused"), "{log}");
+        // All values are known here, so a predicted change is a fault of the refactoring or of the planner.
+        assert!(run.code == Some(0) || (run.stderr.contains("refused") && !run.stderr.contains("next plan")), "{log}");
         kinds.push(if run.code == Some(0) { args.split(' ').next().unwrap() } else { "refused" }.to_owned());
     }
     let must = |args: &str| {

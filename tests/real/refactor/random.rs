@@ -17,6 +17,11 @@ variable "names" {
   default = ["z", "a", "m"]
 }
 
+variable "token" {
+  default   = "t"
+  sensitive = true
+}
+
 locals {
   ports = [443, 80]
   teams = [{ name = "web", size = 2 }, { name = "db", size = 1 }]
@@ -67,15 +72,23 @@ pub fn project(rng: &mut Rng) -> [(&'static str, String); 3] {
     for number in 0..12 {
         let (repetition, own, key) = REPETITIONS[rng.usize(..REPETITIONS.len())];
         let mut body = format!("{repetition}\ninput = [{own}, {}] # reads {number}\n", reading(rng, &earlier));
+        let is_call = rng.usize(..5) == 0;
+        match rng.choice(&earlier).filter(|(address, _)| !address.starts_with("module")) {
+            _ if is_call || rng.bool() => {}
+            Some((address, key)) if rng.bool() => {
+                body += &format!("triggers_replace = {address}{key}.triggers_replace\n")
+            }
+            _ => body += "triggers_replace = var.token\n",
+        }
         if let Some((address, key)) = rng.choice(&earlier).filter(|_| rng.usize(..4) == 0) {
             body += &format!("depends_on = [{address}{}]\n", if rng.bool() { key } else { "" });
         }
         let trigger = rng.choice(&earlier).filter(|(address, _)| !address.starts_with("module") && rng.usize(..6) == 0);
         let trigger = trigger.map(|(address, key)| format!("replace_triggered_by = [{address}{key}]\n"));
         let flag = if rng.usize(..8) == 0 { "create_before_destroy = true\n" } else { "" };
-        let (address, block) = match rng.usize(..5) {
-            0 => (format!("module.b{number}"), format!("module \"b{number}\" {{\nsource = \"./child\"\n{body}}}")),
-            _ => (
+        let (address, block) = match is_call {
+            true => (format!("module.b{number}"), format!("module \"b{number}\" {{\nsource = \"./child\"\n{body}}}")),
+            false => (
                 format!("terraform_data.b{number}"),
                 format!(
                     "resource \"terraform_data\" \"b{number}\" {{\n{body}lifecycle {{\n{flag}{}}}\n}}",

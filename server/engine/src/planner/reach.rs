@@ -1,5 +1,7 @@
 //! The blocks that an edit can reach, found from the text and the graph. No other block needs comparing.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{Edge, Graph, Instance, Node, Vertex};
@@ -11,7 +13,7 @@ use crate::values::reads_state;
 const MAX_DECLARATIONS: usize = 500_000;
 
 /// Blocks that declare nothing, and bear on objects anywhere below their module.
-const STATEMENTS: [&str; 4] = ["import", "moved", "removed", "terraform"];
+const STATEMENTS: [&str; 3] = ["import", "removed", "terraform"];
 
 /// The declarations of one version that the edit cannot reach.
 pub(super) type Unreached = FxHashSet<Vertex>;
@@ -23,6 +25,7 @@ pub(super) struct Edits<'a> {
     pairs: Vec<(Node<'a>, Node<'a>)>,
     /// In the new version.
     edited: Vec<Vertex>,
+    moves_differ: bool,
 }
 
 fn same_files(files: &[SourceFile], others: &[SourceFile]) -> bool {
@@ -55,7 +58,7 @@ impl<'a> Edits<'a> {
         if size(graph).max(size(old)) > MAX_DECLARATIONS || (&is.workspace, &is.root) != (&was.workspace, &was.root) {
             return None;
         }
-        let mut edits = Self { graph, pairs: Vec::new(), edited: Vec::from_iter(supposed) };
+        let mut edits = Self { graph, pairs: Vec::new(), edited: Vec::from_iter(supposed), moves_differ: false };
         let has_other_states = is.states != was.states;
         let has_other_input = |name: &str| is.input_digest(name) != was.input_digest(name);
         let (mut pending, mut known) = (vec![(graph.root(), old.root())], FxHashMap::default());
@@ -86,8 +89,15 @@ impl<'a> Edits<'a> {
     fn add_deletions(&mut self, new: Instance<'a>, old: Instance<'a>) -> Option<()> {
         let deleted: Vec<_> = old.module.decls().filter(|decl| new.find(decl.address()).is_none()).collect();
         self.edited.extend(new.caller().filter(|_| !deleted.is_empty()).map(Node::vertex));
+        let [moves, old_moves] = [new, old].map(|it| BTreeSet::from_iter(it.module.moves().map(|(_, own)| own)));
+        self.moves_differ |= moves != old_moves;
+        // A move that comes or goes bears on the blocks at its ends.
+        let ends = moves.symmetric_difference(&old_moves).flat_map(|own| [&own.from, &own.to]);
+        ends.filter_map(|end| new.find(&end.0[0].address)).for_each(|node| self.add(node));
         let is_local = deleted.iter().all(|decl| decl.kind() != Kind::Provider);
-        (is_local && statements(new.module).eq(statements(old.module))).then_some(())
+        // A malformed `moved` block reaches nothing, but fails the plan.
+        let written = new.module.blocks().filter(|block| block.name() == "moved").count();
+        (is_local && written == moves.len() && statements(new.module).eq(statements(old.module))).then_some(())
     }
 
     /// An edit to a call reaches all that is in its module.
@@ -107,7 +117,9 @@ impl<'a> Edits<'a> {
     }
 
     pub fn is_empty(&self, old: &Graph) -> bool {
-        self.edited.is_empty() && self.pairs.len() == old.instances().map(|it| it.module.decls().count()).sum::<usize>()
+        !self.moves_differ
+            && self.edited.is_empty()
+            && self.pairs.len() == old.instances().map(|it| it.module.decls().count()).sum::<usize>()
     }
 
     /// In the new version, and in the old.

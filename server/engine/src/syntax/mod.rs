@@ -30,7 +30,7 @@ pub use file::{MAX_FILE_BYTES, SourceFile, is_config_file, without_mark};
 pub(crate) use file::{VOLATILE_FUNCTIONS, names_volatile_function};
 pub(crate) use lower::{parse_expression, parse_json, parse_template};
 pub use span::{Location, Span};
-pub(crate) use spelling::spelling;
+pub(crate) use spelling::{spelling, spelling_with};
 pub(crate) use summary::Step;
 pub(crate) use template::quote;
 pub(crate) use view::{Attr, Block, Item, Reference};

@@ -3,12 +3,28 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::discriminant;
 
-use super::Attr;
 use super::expr::{Access, Expr, ExprKind, Part};
+use super::{Attr, Reference};
 
 /// A digest of an expression that layout, comments and the order of an object's entries do not move.
 pub(crate) fn spelling(attr: Attr<'_>, expr: &Expr) -> u64 {
+    spelling_with(attr, expr, &[])
+}
+
+/// The same, where each of the argument's references counts as its number in `stand_ins`, whatever it is called.
+pub(crate) fn spelling_with(attr: Attr<'_>, expr: &Expr, stand_ins: &[(Reference<'_>, u64)]) -> u64 {
     let (expr, mut state) = (expr.unwrapped(), DefaultHasher::new());
+    let spelling = |attr, inner| spelling_with(attr, inner, stand_ins);
+    if let Some((_, steps)) = expr.traversal()
+        && let Ok(at) = stand_ins.binary_search_by_key(&attr.locate(expr).span.start, |it| it.0.span.start)
+    {
+        let rest = steps.get(stand_ins[at].0.steps.len()..).unwrap_or_default();
+        stand_ins[at].1.hash(&mut state);
+        hash_steps(rest, &mut state);
+        let keys = rest.iter().filter_map(|step| if let Access::Index(key) = step { Some(key) } else { None });
+        keys.for_each(|key| spelling(attr, key).hash(&mut state));
+        return state.finish();
+    }
     discriminant(&expr.kind).hash(&mut state);
     match &expr.kind {
         ExprKind::Unparsed => attr.text_of(expr).split_whitespace().for_each(|word| state.write(word.as_bytes())),

@@ -89,6 +89,9 @@ pub(crate) struct Evaluation<'a> {
     /// Set for a question from [`Values`], which follows locals and variables only.
     pub(super) known: Option<(&'a Values, Given)>,
     pub(super) files: files::Cache<'a>,
+    /// Unknown values that a type constraint has made, each with that type's spelling. Converting one again would
+    /// lose its identity.
+    pub(super) converted: FxHashSet<(u64, u64)>,
     pub(super) room: usize,
     pub(super) is_cut_short: bool,
     done: FxHashMap<Task, Done>,
@@ -115,6 +118,7 @@ impl<'a> Evaluation<'a> {
             planner: None,
             known: None,
             files: files::Cache::new(files),
+            converted: FxHashSet::default(),
             room: ROOM,
             is_cut_short: false,
             done: FxHashMap::default(),

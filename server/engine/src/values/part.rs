@@ -15,6 +15,8 @@ pub(crate) struct Part {
     pub value: Option<Value>,
     /// It, or the rest of its argument, may be marked as sensitive.
     pub is_sensitive: bool,
+    /// The whole argument is known.
+    pub is_decided: bool,
     /// It may not be shown.
     pub is_secret: bool,
     /// Where its value is given, as far as references lead.
@@ -52,6 +54,12 @@ impl<'a> Evaluation<'a> {
         let written = || behind.iter().filter_map(|trace| trace.attr);
         let input = written().find(|attr| !is_config_file(attr.file.name()));
         let origin = input.or_else(|| written().find(|attr| attr.expr().unwrapped().traversal().is_none()));
-        Part { value, is_sensitive, is_secret, origin: origin.unwrap_or(attr).key() }
+        Part {
+            value,
+            is_sensitive,
+            is_decided: whole.value.is_known(),
+            is_secret,
+            origin: origin.unwrap_or(attr).key(),
+        }
     }
 }

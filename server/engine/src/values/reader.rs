@@ -9,7 +9,7 @@ use crate::eval::{self, Difference, Error, Fields, Lookup, Memo, Pending, Scope,
 use crate::graph::Node;
 use crate::model::{Address, Key, Kind, Repetition};
 use crate::syntax::expr::{Expr, ExprKind};
-use crate::syntax::{Attr, Span, spelling};
+use crate::syntax::{Attr, Span, spelling_with};
 
 /// A loop can read without end. Further reads still count, but cannot be named as a cause.
 const MAX_READS: usize = 4096;
@@ -65,7 +65,7 @@ fn passes_marks_on(expr: &Expr) -> bool {
 }
 
 impl<'a> Reader<'_, 'a> {
-    /// What cannot be evaluated is the same for as long as it is spelt the same and all that it refers to is.
+    /// What cannot be evaluated is the same for as long as it is spelt the same around the same values.
     fn by_spelling(&mut self, attr: Attr<'a>) -> Value {
         let start = attr.value_span().start;
         let mut inputs: Vec<Value> = attr
@@ -79,9 +79,10 @@ impl<'a> Reader<'_, 'a> {
                     .unwrap_or(Value::Null)
             })
             .collect();
+        let stand_ins: Vec<_> = attr.references().zip(inputs.iter().map(Value::fingerprint)).collect();
         inputs.extend(self.reads.iter().filter(|read| read.span.is_none()).map(|read| read.value.clone()));
         inputs.sort_by_cached_key(Value::fingerprint);
-        Value::loosely_derived(spelling(attr, attr.expr()), &inputs)
+        Value::loosely_derived(spelling_with(attr, attr.expr(), &stand_ins), &inputs)
     }
 
     fn bound(&mut self, binding: &Binding, lookup: &Lookup) -> (Value, usize) {
@@ -117,7 +118,46 @@ impl<'a> Reader<'_, 'a> {
         self.values.known.is_none() && self.reads.is_empty() && !self.is_secret && value.is_known()
     }
 
+    /// Follows a path through the values that only pass others on, and through a whole block to one instance.
+    fn origin(&self, source: &Source, path: &[Value]) -> (Source, Vec<Value>) {
+        let (mut source, mut path) = (source.clone(), path.to_vec());
+        while let Source::Trace(id) = source
+            && let trace = &self.values.traces[id]
+            && trace.sensitive == Difference::None
+            && let [first, rest @ ..] = &path[..]
+        {
+            let instance = |key: Key, rest: &[Value]| {
+                let (name, rest) = match rest {
+                    [Value::String(output), rest @ ..] if trace.node.callee().is_some() => {
+                        (fingerprint((key, output)), rest)
+                    }
+                    _ => (fingerprint(key), rest),
+                };
+                Some((trace.reads.iter().find(|read| read.name == name)?.source.clone(), rest.to_vec()))
+            };
+            let next = match (trace.attr, &trace.reads[..], trace.node.decl.repetition()) {
+                (Some(attr), [read], _) if attr.expr().unwrapped().path().is_some() => {
+                    Some((read.source.clone(), [&read.path[..], &path].concat()))
+                }
+                (Some(_), reads, _) => {
+                    let element = trace.value.get(first).ok().filter(|element| element.fields().is_ok());
+                    let read = element.and_then(|element| reads.iter().find(|read| read.value == element));
+                    read.map(|read| (read.source.clone(), [&read.path[..], rest].concat()))
+                }
+                (None, _, Repetition::Single) => instance(Key::None, &path),
+                (None, _, Repetition::Count(_)) => {
+                    first.to_index().ok().and_then(|at| instance(Key::Index(at as u32), rest))
+                }
+                (None, ..) => first.to_text().ok().and_then(|key| instance(Key::Name(key.into()), rest)),
+            };
+            let Some(next) = next else { break };
+            (source, path) = next;
+        }
+        (source, path)
+    }
+
     fn marks_of(&self, source: &Source, path: &[Value]) -> Difference {
+        let (source, path) = &self.origin(source, path);
         let trace = match source {
             Source::Trace(trace) => Some(*trace),
             Source::Object(object) => {

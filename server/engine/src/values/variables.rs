@@ -6,7 +6,7 @@ use super::{Evaluation, ModuleId, Trace};
 use crate::eval::{self, Difference, Type, Value, constant, constant_bool};
 use crate::graph::Node;
 use crate::model::Input;
-use crate::syntax::{Attr, parse_expression};
+use crate::syntax::{Attr, parse_expression, spelling};
 
 /// `-var` and `TF_VAR_` pass text. A variable with no type or a primitive one takes that; any other parses it.
 fn from_text(value: &Value, variable: Node<'_>) -> Value {
@@ -67,11 +67,14 @@ impl<'a> Evaluation<'a> {
             Some(given) => given,
             None => default().unwrap_or_else(|| Trace::plain(node, Value::opaque(("var", name)))),
         };
-        if let Some(constraint) = node.decl.attr("type") {
+        let name = |value: &Value, constraint: Attr<'_>| (value.fingerprint(), spelling(constraint, constraint.expr()));
+        let is_done = |it: &Attr<'_>| !trace.value.is_known() && self.converted.contains(&name(&trace.value, *it));
+        if let Some(constraint) = node.decl.attr("type").filter(|it| !is_done(it)) {
             self.steps_left = self.steps_left.saturating_sub(trace.value.size() / 4);
             let converted =
                 (self.steps_left > 0).then(|| trace.value.convert(&Type::from_constraint(constraint.expr())));
             trace.value = converted.and_then(Result::ok).unwrap_or(trace.value);
+            self.converted.extend((!trace.value.is_known()).then(|| name(&trace.value, constraint)));
         }
         if is_declared_sensitive(node) {
             (trace.sensitive, trace.is_secret) = (Difference::Certain, true);

@@ -93,7 +93,7 @@ impl<'a> Counted<'a> {
             .ok_or_else(|| Refusal::at(self.attr.key(), "no call of this module has an instance to take the list from"))
     }
 
-    fn keys_of(self, Part { value, is_sensitive, is_secret, origin }: Part) -> Result<Keys, Refusal> {
+    fn keys_of(self, Part { value, is_sensitive, is_decided, is_secret, origin }: Part) -> Result<Keys, Refusal> {
         let refuse = |why: &str| Refusal::at(origin.clone(), format!("{} {why}", self.name()));
         let unknown = || refuse("is not known from the files, so nor is the key of each instance");
         let list = value.filter(|list| !list.is_unknown()).ok_or_else(unknown)?;
@@ -111,6 +111,10 @@ impl<'a> Counted<'a> {
                 refuse("has no key: that takes strings, numbers, or objects with one string that tells them apart")
             })?),
         };
+        if !is_decided {
+            let reason = "the condition in `count` is not known from the files, so the result cannot be checked";
+            return Err(Refusal::at(self.attr.key(), reason));
+        }
         let names: Vec<_> = items.iter().filter_map(|item| by.key(item)).collect();
         if let Some((first, second)) = repeat(&names) {
             let what = if is_secret { "one value".to_owned() } else { quote(&names[first]) };
