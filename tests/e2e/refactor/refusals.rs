@@ -90,3 +90,43 @@ fn a_write_that_fails_or_is_killed_changes_no_file() {
         assert_eq!((run.code, Vec::from_iter(left.into_values())), (code, vec![MAIN.to_owned(), large.clone()]));
     }
 }
+
+#[test]
+fn every_deployment_counts() {
+    let counted =
+        "variable \"names\" { type = list(string) }\n\nresource \"t\" \"web\" {\n  count = length(var.names)\n}\n";
+    let unit = |names: &str| format!("terraform {{\n  source = \"../m\"\n}}\n\ninputs = {{\n  names = [{names}]\n}}\n");
+    let sandbox = Sandbox::new(&[("m/main.tf", counted), ("lifecycle-ls.toml", "")]);
+    sandbox.write("dev/terragrunt.hcl", unit("\"a\", \"b\""));
+    sandbox.write("prod/terragrunt.hcl", unit("\"b\", \"a\""));
+    refuses(&sandbox, "m", "for-each t.web", "`var.names` is not the same list everywhere");
+
+    let generate = "generate \"o\" {\n  path = \"o.tf\"\n  if_exists = \"overwrite\"\n  contents = \"output \\\"o\\\" { value = t.web }\"\n}\n";
+    sandbox.write("prod/terragrunt.hcl", unit("\"a\", \"b\"") + generate);
+    refuses(&sandbox, "m", "rename t.web app", "Terragrunt adds o.tf to this module, and that file names `t.web`");
+
+    sandbox.write("prod/terragrunt.hcl", unit("\"a\", \"b\""));
+    sandbox.run_in("m", "refactor for-each t.web").exits(0);
+}
+
+#[test]
+fn moves_that_the_deployments_disagree_on_are_not_written() {
+    let module = |repetition: &str, input: &str| {
+        format!(
+            "variable \"names\" {{}}\n\nresource \"terraform_data\" \"a\" {{\n  {repetition}\n  input = {input}\n}}\n"
+        )
+    };
+    let sandbox = Sandbox::new(&[
+        ("before/main.tf", &module("count = length(var.names)", "var.names[count.index]")),
+        ("after/main.tf", &module("for_each = toset(var.names)", "each.key")),
+    ]);
+    let fix = |prod: &str| {
+        for version in ["before", "after"] {
+            sandbox.write(&format!("{version}/dev.tfvars"), "names = [\"x\"]\n");
+            sandbox.write(&format!("{version}/prod.tfvars"), format!("names = [{prod}]\n"));
+        }
+        sandbox.run_in("after", "impact --base-dir ../before --fix")
+    };
+    fix("\"y\", \"x\"").exits(2).says("the deployments need different `moved` blocks for `terraform_data.a`");
+    fix("\"x\", \"y\"").exits(0).says("Compared 2 deployments: no changes");
+}

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use self::target::declared;
 use crate::finding::{Edit, Refusal};
 use crate::model::{Address, Kind};
-use crate::rules::fixes::for_each::{Version, convert};
+use crate::rules::fixes::for_each::{Conversion, Version, convert};
 use crate::rules::fixes::scope::Scope;
 pub use crate::rules::fixes::scope::TestFile;
 use crate::syntax::{Location, SourceFile};
@@ -66,6 +66,8 @@ pub struct Draft {
     pub calls: Vec<(String, String)>,
     /// The addresses that no longer exist.
     pub(crate) gone: Vec<Address>,
+    /// The block whose instances get other keys.
+    pub(crate) converted: Option<Address>,
     /// The call of the new module, and its folder.
     pub(crate) extracted: Option<(Address, PathBuf)>,
     /// Nothing changes but a name, so the graph keeps its shape.
@@ -90,10 +92,10 @@ pub(crate) fn draft<'a>(
         Request::Extract { addresses, into, name } => extract::extract(scope, addresses, into, name)?,
         Request::Forget { address } => forget::forget(scope, address)?,
         Request::ForEach { address } => {
-            let done =
-                convert(scope, files, declared(scope, address, &[Kind::Resource, Kind::Call, Kind::Data])?, applied)?;
-            let (message, location) = done.assumption;
-            Draft { edits: done.edits, notes: vec![Note { message, location: Some(location) }], ..Draft::default() }
+            let decl = declared(scope, address, &[Kind::Resource, Kind::Call, Kind::Data])?;
+            let Conversion { edits, assumption: (message, location) } = convert(scope, files, decl, applied)?;
+            let notes = vec![Note { message, location: Some(location) }];
+            Draft { edits, notes, converted: Some(decl.address().clone()), ..Draft::default() }
         }
     };
     review::keeps_text(scope, &draft.edits).map(|()| draft)

@@ -8,6 +8,7 @@ use crate::finding::{Edit, Finding, Refusal, Severity};
 use crate::graph::{Flag, Instance};
 use crate::model::{Address, Kind};
 use crate::rules::fixes::scope::Scope;
+use crate::rules::fixes::uses::each_use;
 use crate::syntax::tokens::{Kind as TokenKind, Tokens, comments};
 use crate::syntax::{SourceFile, Span};
 
@@ -34,6 +35,21 @@ pub(super) fn keeps_text(scope: Scope<'_, '_>, edits: &[Edit]) -> Result<(), Ref
         *left = left.checked_sub(1).ok_or_else(lost)?;
     }
     Ok(())
+}
+
+/// Refuses a draft that a file which Terragrunt adds to the module would have to follow.
+pub(crate) fn spares(file: &SourceFile, draft: &Draft) -> Result<(), Refusal> {
+    let is_subject = |address: &Address| draft.gone.iter().chain(&draft.converted).any(|own| own == address);
+    let mut named = None;
+    for block in file.blocks() {
+        named = named.or(Address::of_block(block).filter(is_subject));
+        each_use(block, &|_| true, &mut |it| {
+            named = named.take().or(Address::of_reference(it.reference).map(|(address, _)| address).filter(is_subject));
+        });
+    }
+    named.map_or(Ok(()), |address| {
+        Err(Refusal::new(format!("Terragrunt adds {} to this module, and that file names `{address}`", file.name())))
+    })
 }
 
 /// Refuses a result in which a resource gains or loses `create_before_destroy`.

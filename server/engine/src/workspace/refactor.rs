@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Snapshot, Workspace};
 use crate::finding::{Finding, Refusal, Severity};
 use crate::graph::{Graph, Instance};
-use crate::model::{Deployment, InstanceAddress, Module};
+use crate::model::{Deployment, InstanceAddress, Module, automatic_order};
 use crate::refactor::{self, Draft, Note, Request, Surroundings, offers, review};
 use crate::rules::fixes::for_each::{Counted, Version};
 use crate::rules::fixes::scope::{Scope, callers};
@@ -35,7 +35,9 @@ impl Snapshot<'_> {
         let [instances, earlier] = [&graphs, &earlier].map(|graphs| calls_in(graphs, dir));
         let scope = Scope::of(&instances).ok_or_else(|| Refusal::new("this folder holds no module"))?;
         let applied = applied.map(|applied| Version { instances: &earlier, files: applied.files });
-        refactor::draft(Scope { tests: &around.tests, ..scope }, self.files, request, applied)
+        let draft = refactor::draft(Scope { tests: &around.tests, ..scope }, self.files, request, applied)?;
+        let units = graphs.iter().filter(|it| it.deployment.root == dir).filter_map(|it| it.deployment.unit.as_ref());
+        units.flat_map(|unit| &unit.files).try_for_each(|file| review::spares(file, &draft)).map(|()| draft)
     }
 }
 
@@ -44,9 +46,11 @@ fn calls_in<'a>(graphs: &'a [Graph], dir: &Path) -> Vec<Instance<'a>> {
 }
 
 impl Workspace {
-    /// The graph of each deployment that reaches `dir`, and of each that one of `var_files` would make.
+    /// The graph of each deployment that reaches `dir`, and of each that one of `var_files` would make. Last, and
+    /// without names, come those of the roots as they would be applied with no `-var-file`.
     fn deployed_with(&self, dir: &Path, var_files: &[(PathBuf, SourceFile)]) -> Vec<Graph> {
-        let mut graphs: Vec<_> = self.roots(dir).iter().flat_map(|root| self.deployed(root)).cloned().collect();
+        let mut graphs: Vec<_> =
+            self.deployed_above(dir).iter().flat_map(|root| self.deployed(root)).cloned().collect();
         graphs.retain(|graph| graph.instances_of(dir).next().is_some());
         graphs.extend(self.graph_of(dir).filter(|_| graphs.is_empty()).cloned());
         let is_read = |file: &SourceFile| {
@@ -59,7 +63,16 @@ impl Workspace {
             Some(graph.deployed(&Arc::new(deployment)))
         };
         let more: Vec<_> = var_files.iter().filter(|(_, file)| !is_read(file)).filter_map(with).collect();
-        [graphs, more].concat()
+        let plain = |root: &PathBuf| {
+            let graph = self.deployed(root).first().filter(|graph| graph.deployment.unit.is_none())?;
+            let mut deployment = Deployment::new(String::new(), root.clone());
+            let automatic = graph.deployment.var_files().iter().filter(|file| automatic_order(file.name()).is_some());
+            automatic
+                .filter(|file| file.path().parent() == Some(root))
+                .for_each(|file| deployment.add_var_file(file.clone()));
+            Some(graph.deployed(&Arc::new(deployment)))
+        };
+        [graphs, more, self.deployed_above(dir).iter().filter_map(plain).collect()].concat()
     }
 
     /// `dir`, and the folder of each module from which calls lead to it.
@@ -84,7 +97,7 @@ impl Workspace {
         require_no_error(&Vec::from_iter(folders.into_iter().flat_map(|folder| before.check(folder))), planned)?;
         let mut notes = Vec::new();
         if !draft.is_rename {
-            for root in before.roots(dir) {
+            for root in before.deployed_above(dir) {
                 let Some((old, new)) = before.graph_of(&root).zip(self.graph_of(&root)) else { continue };
                 review::keeps_flags(old.root(), new.root(), draft)?;
             }

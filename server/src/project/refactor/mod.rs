@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use lifecycle_engine::refactor::{Draft, Note, Request};
-use lifecycle_engine::{Edit, Finding, Impact, Location, Refusal, Snapshot, SourceFile, apply_edits, is_config_file};
+use lifecycle_engine::{Edit, Finding, Location, Refusal, Snapshot, SourceFile, apply_edits, is_config_file};
 
 use super::inputs::Reading;
 use super::paths::{folder_of, normalize, relative};
@@ -91,32 +91,23 @@ impl Project {
         Ok(Refactored { changes: edited.changes(), notes })
     }
 
-    /// Refuses any change that a plan of some deployment may make if `before` is applied. Gives the plans' findings.
+    /// Refuses unless the plan of every deployment is known to be empty if `before` is applied. Gives their findings.
     fn plan_since(&mut self, before: &Self, dir: &Path) -> Result<Vec<Finding>, Refusal> {
-        let (mut base, mut findings) = (Base::of(before.clone()), Vec::new());
-        for root in before.workspace.roots(dir) {
-            let request =
-                super::Request { modules: BTreeSet::from([root.clone()]), named: Some(&root), ..Default::default() };
-            for Impact { deployment, changes, findings: own, .. } in
-                self.compare(&mut base, &request, &|_, _| {}).impacts
-            {
-                if let Some(change) = changes.first() {
-                    let place =
-                        if deployment.name == "." { String::new() } else { format!(" of `{}`", deployment.name) };
-                    let causes: Vec<_> =
-                        change.chains.iter().take(1).flatten().take(3).map(|it| &*it.message).collect();
-                    let reason = format!(
-                        "in the next plan{place}, `{}` {}: {}",
-                        change.address,
-                        change.verb(),
-                        causes.join("; ")
-                    );
-                    return Err(Refusal { reason: self.placed(&reason, Some(&change.location), dir), location: None });
-                }
-                findings.extend(own);
+        let request = super::Request { modules: BTreeSet::from([dir.to_owned()]), named: Some(dir), cancelled: None };
+        let compared = self.compare(&mut Base::of(before.clone()), &request, &|_, _| {});
+        let change =
+            compared.impacts.iter().find_map(|impact| Some((&impact.deployment.name, impact.changes.first()?)));
+        let (reason, location) = match (change, compared.not_analysed.first()) {
+            (Some((name, change)), _) => {
+                let place = if name == "." { String::new() } else { format!(" of `{name}`") };
+                let causes: Vec<_> = change.chains.iter().take(1).flatten().take(3).map(|it| &*it.message).collect();
+                let (address, verb, causes) = (&change.address, change.verb(), causes.join("; "));
+                (format!("in the next plan{place}, `{address}` {verb}: {causes}"), &change.location)
             }
-        }
-        Ok(findings)
+            (None, Some(gap)) => (format!("the next plan cannot be told: {}; {}", gap.reason, gap.help), &gap.location),
+            (None, None) => return Ok(compared.impacts.into_iter().flat_map(|impact| impact.findings).collect()),
+        };
+        Err(Refusal { reason: self.placed(&reason, Some(location), dir), location: None })
     }
 
     fn draft(&self, dir: &Path, request: &Request, applied: Option<&Self>) -> Result<Draft, Refusal> {

@@ -9,7 +9,7 @@ use crate::finding::Refusal;
 use crate::model::{Address, Decl, Repetition};
 use crate::syntax::expr::{Expr, ExprKind};
 use crate::syntax::{Attr, Location, quote};
-use crate::values::{Evaluation, Part};
+use crate::values::{Evaluation, Part, relative};
 
 /// `count = length(LIST)`, which a condition may switch to 0.
 #[derive(Clone, Copy)]
@@ -72,13 +72,17 @@ impl<'a> Counted<'a> {
         for node in version.instances.iter().filter_map(|instance| instance.find(address)) {
             let mut values = Evaluation::new(Some(node.instance.graph.root()), version.files);
             for part in values.parts(node, self.attr, self.list) {
-                let keys = self.keys_of(part)?;
+                let keys = match self.keys_of(part) {
+                    // A deployment without a name is only supposed, and nobody applies it if it gives no list.
+                    Err(_) if agreed.is_some() && node.instance.graph.deployment.name.is_empty() => continue,
+                    keys => keys?,
+                };
                 let Some(first) = &mut agreed else {
                     agreed = Some(keys);
                     continue;
                 };
                 if (&first.by, &first.names) != (&keys.by, &keys.names) {
-                    let other = first.origin.path.file_name().unwrap_or_default().to_string_lossy();
+                    let other = relative(&first.origin.path, &node.instance.module.dir);
                     let name = self.name();
                     let reason = format!(
                         "{name} is not the same list everywhere (another is set in {other}), and one set of `moved` \
