@@ -14,6 +14,7 @@ use super::summary::{self, Summary};
 use super::targets::{Job, Plan, cannot_read, working_directory};
 use super::terminal::{self, ProgressLine, count};
 use super::{Status, diff, format};
+use crate::project::Change;
 use crate::project::paths::relative;
 
 pub(super) fn run(args: &CheckArgs) -> anyhow::Result<Status> {
@@ -83,6 +84,13 @@ fn write_fixes(job: &mut Job, allow_unsafe: bool, cwd: &Path, problems: &mut Vec
     /// A file that another run has written meanwhile is read and fixed again, up to this many times.
     const MAX_TRIES: usize = 32;
     let (mut written, mut failed) = (BTreeSet::new(), BTreeMap::new());
+    if allow_unsafe {
+        let (project, changes) = job.project.converted(&job.targets());
+        match project.write_all(&changes, cwd) {
+            Ok(()) => (job.project, written) = (project, changes.into_iter().map(|change| change.path).collect()),
+            Err(error) => problems.push(format!("cannot convert `count` to `for_each`: {error:#}")),
+        }
+    }
     for _ in 0..MAX_TRIES {
         failed.clear();
         for change in job.project.fix(&job.targets(), allow_unsafe) {
@@ -107,9 +115,21 @@ fn write_fixes(job: &mut Job, allow_unsafe: bool, cwd: &Path, problems: &mut Vec
 }
 
 fn show_fixes(jobs: &mut [Job], args: &CheckArgs, cwd: &Path) -> anyhow::Result<Status> {
-    let changes: Vec<_> = jobs.iter_mut().flat_map(|job| job.project.fix(&job.targets(), args.unsafe_fixes)).collect();
+    let mut changes = BTreeMap::<_, (Option<String>, Option<String>)>::new();
+    for job in jobs {
+        if args.unsafe_fixes {
+            let (project, converted) = job.project.converted(&job.targets());
+            changes.extend(converted.into_iter().map(|change| (change.path, (change.old, change.new))));
+            job.project = project;
+        }
+        for Change { path, old, new } in job.project.fix(&job.targets(), args.unsafe_fixes) {
+            changes.entry(path).or_insert((Some(old), None)).1 = Some(new);
+        }
+    }
     let colour = terminal::has_colour();
-    terminal::print(&changes.iter().map(|change| diff::render(change, cwd, colour)).collect::<String>())?;
+    let patches =
+        changes.iter().map(|(path, (old, new))| diff::render(path, [old.as_ref(), new.as_ref()], cwd, colour));
+    terminal::print(&patches.collect::<String>())?;
     terminal::log(&format!("Would fix {}.", count(changes.len(), "file")));
     Ok(if changes.is_empty() { Status::Passed } else { Status::Failed })
 }

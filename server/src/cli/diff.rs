@@ -6,15 +6,11 @@ use annotate_snippets::renderer::{DEFAULT_ADDITION_STYLE, DEFAULT_EMPHASIS_STYLE
 use similar::TextDiff;
 
 use super::terminal::{is_unprintable, paint, printable};
-use crate::project::Change;
+
 use crate::project::paths::relative;
 
-pub(super) fn render(change: &Change, cwd: &Path, colour: bool) -> String {
-    between(&change.path, [Some(&change.old), Some(&change.new)], cwd, colour)
-}
-
 /// For the old and the new text of a file. Without one, the file is created or deleted.
-pub(super) fn between(path: &Path, texts: [Option<&String>; 2], cwd: &Path, colour: bool) -> String {
+pub(super) fn render(path: &Path, texts: [Option<&String>; 2], cwd: &Path, colour: bool) -> String {
     let name = relative(path, cwd);
     let header =
         |side: usize, prefix| texts[side].map_or("/dev/null".to_owned(), |_| quoted(&format!("{prefix}/{name}")));

@@ -60,6 +60,8 @@ impl Project {
     /// One round of edits. Those to a linked file all use one of its names, so that clashes between them are seen.
     fn next_edits(&self, targets: &[PathBuf], names: &Names, allow_unsafe: bool) -> Vec<Edit> {
         let mut findings = self.check(targets, &|_, _| {}).findings;
+        // Half a conversion would destroy, so those are left to `Self::converted`, whose files are written together.
+        findings.retain(|finding| self.workspace.conversion(finding).is_none());
         for edit in findings.iter_mut().flat_map(|finding| &mut finding.fixes).flat_map(|fix| &mut fix.edits) {
             if let Some(names) = names.get(self.target(&edit.location.path)) {
                 edit.location.path = names[0].clone();

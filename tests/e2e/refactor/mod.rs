@@ -148,3 +148,19 @@ fn a_call_of_an_installed_module_is_followed_under_its_new_name() {
     // `init` puts the module in a folder that is named after the call.
     rename("path.module").exits(2).says("`module.b.terraform_data.x` will be updated");
 }
+
+#[test]
+fn the_fix_of_a_shifting_count_is_the_same_conversion() {
+    let json = r#"{ "locals": { "names": ["b", "a"] }, "resource": { "aws_ebs_volume": { "disk": {
+  "count": "${length(local.names)}", "availability_zone": "${local.names[count.index]}" } } } }"#;
+    let test = "run \"r\" {\n  assert {\n    condition = aws_ebs_volume.disk[0].id != null\n  }\n}\n";
+    let [fixed, refactored] = [(); 2].map(|()| Sandbox::new(&[("main.tf.json", json), ("a.tftest.hcl", test)]));
+    let finding = fixed.run("check --select count-index-shift --format json").json()["diagnostics"][0].clone();
+    assert_eq!(finding["fixes"][0]["safe"], false);
+
+    let patch = fixed.run("check --select count-index-shift --diff --unsafe-fixes").exits(1).stdout;
+    assert_eq!(patch, refactored.run("refactor for-each aws_ebs_volume.disk --diff").stdout);
+    fixed.run("check --select count-index-shift --fix --unsafe-fixes").exits(0);
+    refactored.run("refactor for-each aws_ebs_volume.disk").exits(0);
+    assert_eq!(contents(fixed.root()), contents(refactored.root()));
+}

@@ -6,11 +6,12 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::Workspace;
+use super::{Snapshot, Workspace};
 use crate::finding::Finding;
 use crate::graph::{Graph, Node};
 use crate::model::{Deployment, Module};
 use crate::rules::{self, Context};
+use crate::values::NoFiles;
 
 /// `None` stands for the workspace.
 fn agree(own: &Deployment, other: &Deployment, input: &Option<SmolStr>) -> bool {
@@ -42,7 +43,10 @@ impl Workspace {
                 break;
             }
         }
-        merged.finish()
+        let mut findings = merged.finish();
+        findings.sort_by(|a, b| a.location.cmp(&b.location));
+        Snapshot { workspace: self, files: &NoFiles }.offer_conversions(&mut findings, None);
+        findings
     }
 }
 

@@ -44,6 +44,7 @@ impl Snapshot<'_> {
         let Ok(Some((plan, notes))) = planner::plan(Prior::Base(base), after) else { return impact };
         (impact.changes, impact.findings) = (planner::collect(&plan), rules::judge(&plan));
         rules::loss::annotate(&plan, &mut impact.changes);
+        self.offer_conversions(&mut impact.findings, Some(before));
         impact.notes.extend(notes);
         impact.not_analysed.extend(plan.not_analysed.iter().cloned());
         impact.not_analysed.extend(old.iter().flat_map(Graph::modules).flat_map(unread_part));

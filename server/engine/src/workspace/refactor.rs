@@ -5,13 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Snapshot, Workspace};
-use crate::finding::{Finding, Refusal, Severity};
+use crate::finding::{Finding, Fix, Refusal, Severity};
 use crate::graph::{Graph, Instance};
 use crate::model::{Deployment, InstanceAddress, Module, automatic_order};
 use crate::refactor::{self, Draft, Note, Request, Surroundings, offers, review};
 use crate::rules::fixes::for_each::{Counted, Version};
 use crate::rules::fixes::scope::{Scope, callers};
 use crate::syntax::{SourceFile, Span, parse_expression};
+
+const COUNT_INDEX_SHIFT: &str = "count-index-shift";
+/// Each costs a pass over the module, so only the first findings of a file have one.
+const MAX_CONVERSIONS: usize = 8;
 
 impl Snapshot<'_> {
     /// Refactors the module in `dir`. The folder of an extraction must be absolute, and loaded if it exists.
@@ -38,6 +42,27 @@ impl Snapshot<'_> {
         let draft = refactor::draft(Scope { tests: &around.tests, ..scope }, self.files, request, applied)?;
         let units = graphs.iter().filter(|it| it.deployment.root == dir).filter_map(|it| it.deployment.unit.as_ref());
         units.flat_map(|unit| &unit.files).try_for_each(|file| review::spares(file, &draft)).map(|()| draft)
+    }
+}
+
+impl Snapshot<'_> {
+    /// Gives the findings of `count-index-shift` their fix, which takes every deployment to work out.
+    pub(super) fn offer_conversions(self, findings: &mut [Finding], applied: Option<Self>) {
+        for of_file in findings.chunk_by_mut(|a, b| a.location.path == b.location.path) {
+            for finding in of_file.iter_mut().filter(|finding| finding.rule == COUNT_INDEX_SHIFT).take(MAX_CONVERSIONS)
+            {
+                let Some((dir, request)) = self.workspace.conversion(finding) else { continue };
+                let Ok(draft) = self.refactor(dir, &request, &Surroundings::default(), applied) else { continue };
+                let effect = if applied.is_some() {
+                    "the plan keeps the objects"
+                } else {
+                    "the state must hold the list as it is now"
+                };
+                finding
+                    .fixes
+                    .push(Fix::risky(format!("Convert to for_each with moved blocks ({effect})"), draft.edits));
+            }
+        }
     }
 }
 
@@ -132,6 +157,15 @@ impl Workspace {
     pub fn refactorings_at(&self, path: &Path, range: Span) -> Vec<(String, Request)> {
         let offered = |(module, file)| offers::at(module, file, range, &|folder| self.module(folder).is_none());
         self.editable(path).map(offered).unwrap_or_default()
+    }
+
+    /// For a finding at a `count` whose instances can shift: its module, and the refactoring that ends that.
+    pub fn conversion<'f>(&self, finding: &'f Finding) -> Option<(&'f Path, Request)> {
+        let location = Some(&finding.location).filter(|_| finding.rule == COUNT_INDEX_SHIFT)?;
+        let (module, file) = self.editable(&location.path)?;
+        let decl = module.declared_by(file.block_at(location.span.start)?)?;
+        Counted::of(decl).filter(|counted| counted.attr.location() == *location)?;
+        Some((location.path.parent()?, Request::ForEach { address: decl.address().to_string() }))
     }
 
     /// The blocks along the address of a change that are counted over a list: each one's folder, and its conversion.

@@ -137,7 +137,7 @@ fn deliver(
         project.check_writable(changes, cwd)?;
         let patches = changes
             .iter()
-            .map(|it| diff::between(&it.path, [it.old.as_ref(), it.new.as_ref()], cwd, terminal::has_colour()));
+            .map(|it| diff::render(&it.path, [it.old.as_ref(), it.new.as_ref()], cwd, terminal::has_colour()));
         terminal::print(&patches.collect::<String>())?;
     } else {
         project.write_all(changes, cwd)?;

@@ -69,26 +69,43 @@ impl Project {
         let mut before = self.clone();
         before.load(dir);
         let dir = &before.real_folder(dir).to_owned();
-        before.planned(dir, request).map_err(|refusal| before.placed(&refusal.reason, refusal.location.as_ref(), dir))
+        let mut edited = Edited::default();
+        match before.planned(dir, request, &mut edited) {
+            Ok((_, notes)) => Ok(Refactored { changes: edited.changes(), notes }),
+            Err(refusal) => Err(before.placed(&refusal.reason, refusal.location.as_ref(), dir)),
+        }
     }
 
-    fn planned(&mut self, dir: &Path, request: &Request) -> Result<Refactored, Refusal> {
+    /// The project after every conversion to `for_each` that a finding in `targets` offers, and the plans bear out.
+    pub(crate) fn converted(&self, targets: &[PathBuf]) -> (Self, Vec<FileChange>) {
+        let (mut project, mut edited) = (self.clone(), Edited::default());
+        let findings = self.check(targets, &|_, _| {}).findings;
+        for (dir, request) in findings.iter().filter_map(|finding| self.workspace.conversion(finding)) {
+            let mut trial = edited.clone();
+            if let Ok((after, _)) = project.planned(dir, &request, &mut trial) {
+                (project, edited) = (after, trial);
+            }
+        }
+        (project, edited.changes())
+    }
+
+    /// The result, and its notes.
+    fn planned(&mut self, dir: &Path, request: &Request, edited: &mut Edited) -> Result<(Self, Vec<String>), Refusal> {
         let mut request = request.clone();
         if let Request::Extract { into, .. } = &mut request {
             *into = self.new_folder(dir, into)?;
         }
-        let draft = self.draft(dir, &request, None)?;
-        let (mut after, mut edited) = (self.clone(), Edited::default());
-        after.apply(&draft.edits, &mut edited)?;
+        let (draft, mut after) = (self.draft(dir, &request, None)?, self.clone());
+        after.apply(&draft.edits, edited)?;
         after.follow_calls(dir, &draft.calls);
         let findings = after.plan_since(self, dir)?;
-        let mentions = after.workspace.review(&self.workspace, dir, &draft, &findings)?;
+        let remarks = after.workspace.review(&self.workspace, dir, &draft, &findings)?;
 
-        let mut notes = [self.sentences(&draft.notes, dir), after.sentences(&mentions, dir)].concat();
+        let mut notes = [self.sentences(&draft.notes, dir), after.sentences(&remarks, dir)].concat();
         if !draft.calls.is_empty() || matches!(request, Request::Extract { .. }) {
             notes.push("Run `init` before the next plan, since a module call has a new name.".into());
         }
-        Ok(Refactored { changes: edited.changes(), notes })
+        Ok((after, notes))
     }
 
     /// Refuses unless the plan of every deployment is known to be empty if `before` is applied. Gives their findings.
