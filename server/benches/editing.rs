@@ -27,6 +27,8 @@ pub struct Figures {
     pub first: f64,
     pub median: f64,
     pub p99: f64,
+    /// The median for the first resources of the file, with the plans that check each. Nothing if it has none.
+    pub rename: Option<f64>,
     /// After the timed edits, and after all.
     pub peak_megabytes: Option<(f64, f64)>,
 }
@@ -92,6 +94,20 @@ impl Server {
         since(typed)
     }
 
+    /// Asks for the edit that renames the resource on a line, and does not apply it.
+    fn rename(&mut self, line: usize) -> f64 {
+        let (id, position) = (line + 1, json!({ "line": line, "character": 0 }));
+        let params = json!({ "textDocument": { "uri": self.uri }, "position": position, "newName": "measured" });
+        let asked = Instant::now();
+        self.send(json!({ "id": id, "method": "textDocument/rename", "params": params }));
+        self.wait(|message| {
+            let is_answer = message["id"] == id && message.get("method").is_none();
+            assert!(!is_answer || message["result"].is_object(), "the rename gave no edit: {message}");
+            is_answer
+        });
+        since(asked)
+    }
+
     fn peak_megabytes(&self) -> Option<f64> {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).ok()?;
         let kibibytes: f64 = status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse().ok()?;
@@ -120,7 +136,10 @@ pub fn measure(root: &Path, file: &Path) -> Figures {
         server.keystroke(number);
     }
     let peak_megabytes = early.zip(server.peak_megabytes());
-    Figures { first, median: median(latencies.clone()), p99: percentile(latencies, 99), peak_megabytes }
+    let resources = text.lines().enumerate().filter(|(_, line)| line.starts_with("resource \"")).skip(1);
+    let renames: Vec<_> = resources.take(crate::RUNS).map(|(line, _)| server.rename(line)).collect();
+    let rename = (!renames.is_empty()).then(|| median(renames));
+    Figures { first, median: median(latencies.clone()), p99: percentile(latencies, 99), rename, peak_megabytes }
 }
 
 /// What the server takes to open `main.tf` and to give the code actions of all of it.

@@ -83,6 +83,13 @@ fn editor(root: &Path, file: &Path, tflint: Option<f64>) {
             .map_or("|".to_owned(), |theirs| format!("TFLint on the module, {theirs:.0} ms | 1/{:.0}", theirs / ours));
         println!("| {work} | {ours:.2} ms | {against} |");
     }
+    if let Some(rename) = session.rename {
+        let keystroke = session.median;
+        println!(
+            "| Rename, median | {rename:.1} ms | A keystroke, {keystroke:.2} ms | {:.0} times |",
+            rename / keystroke
+        );
+    }
     if let Some((early, late)) = session.peak_megabytes {
         let edits = editing::EDITS;
         println!(
