@@ -85,8 +85,15 @@ fn fixed_language_faults_are_valid() {
 #[test]
 fn fixed_hazards_are_valid() {
     // There is no offline build of Triton's provider.
-    let cases = cases("hazards").into_iter().chain(cases("reports")).map(|(case, _)| case);
-    assert!(all_valid(cases.filter(|case| !case.ends_with("report-triton-machine-name"))) >= 45);
+    let (mut reports, mut kinds) = (cases("reports"), BTreeSet::new());
+    // A cloud provider takes seconds to start, so each kind of fix is tried on one report.
+    reports.retain(|(case, _)| {
+        let first =
+            offered(&copy_of(case)).into_iter().find_map(|(rule, fixes)| Some((rule, fixes.into_iter().next()?)));
+        first.is_some_and(|(rule, fix)| kinds.insert((rule, fix.title.split(' ').take(2).collect::<String>())))
+    });
+    let cases = cases("hazards").into_iter().chain(reports).map(|(case, _)| case);
+    assert!(all_valid(cases.filter(|case| !case.ends_with("report-triton-machine-name"))) >= 30);
 }
 
 #[test]

@@ -71,13 +71,24 @@ fn differs<'a>(tracer: &Tracer, node: Node<'a>, row: &ReadBack, written: &Writte
                 || own.as_str().is_some_and(|arn| arn.contains(":alias/"))
                 || reads(tracer, node, written.attr, "_kms_alias", &["arn", "name", "id"]),
         ),
-        Form::TooFew => Answer::yes_or_no(own.items().is_ok_and(|items| items.len() < wanted.parse().unwrap_or(0))),
+        Form::TooFew => {
+            let length = own.items().ok().map(<[_]>::len).or_else(|| sliced_length(tracer, node, written.attr));
+            Answer::yes_or_no(length.is_some_and(|length| length < wanted.parse().unwrap_or(0)))
+        }
         Form::Removed => Answer::yes_or_no(
             own.as_str() == Some(wanted)
                 && other.is_some_and(|other| value(other, Given::Defaults).to_bool() == Ok(true)),
         ),
         Form::Omitted => Answer::No,
     }
+}
+
+/// The length of `slice(LIST, FROM, TO)`, which is known even if the list is not.
+fn sliced_length<'a>(tracer: &Tracer, node: Node<'a>, attr: Attr<'a>) -> Option<usize> {
+    let (node, attr) = tracer.origin(node, attr);
+    let ExprKind::Call { name, arguments, .. } = &attr.expr().unwrapped().kind else { return None };
+    let bound = |at: usize| tracer.values.of(node.instance, arguments.get(at)?, Given::Defaults).to_index().ok();
+    bound(2).filter(|_| name == "slice")?.checked_sub(bound(1)?)
 }
 
 /// Whether the value, or an entry of the list that it is, is one of `attributes` of a type that ends in `ending`.

@@ -92,6 +92,8 @@ fn a_new_value_on_each_run_is_reported_at_the_first_real_resource() {
             ),
             (child + &queue("name = var.at"), "warning"),
             (resource("local_file.f", "content = timestamp()"), "hint"),
+            (resource("aws_rds_cluster.c", "availability_zones = slice(var.v, 0, 2)"), "warning"),
+            (resource("aws_rds_cluster.c", "availability_zones = slice(var.v, 0, 3)"), ""),
             (resource("aws_instance.i", "security_groups = [\"sg-1\"]"), "warning"),
             (resource("aws_instance.i", "root_block_device { kms_key_id = \"alias/disks\" }"), "warning"),
         ],

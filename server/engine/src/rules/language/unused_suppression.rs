@@ -29,7 +29,10 @@ pub(crate) fn apply(context: &Context<'_>, findings: &mut Vec<Finding>) {
         // While something cannot be read, the finding may only be out of sight.
         let is_sure = context.module.is_complete() && file.problems().next().is_none();
         for (directive, name) in unused {
-            report_name(context, &mut report, file, (directive, name), is_sure);
+            let rule = rules().find(|rule| rule.name == &file.text()[name.range()]);
+            if !rule.is_some_and(|rule| may_be_needed(context, file, directive, rule, findings)) {
+                report_name(context, &mut report, file, (directive, name), is_sure);
+            }
         }
         suppress(file, &directives, &mut own);
         findings.extend(own);
@@ -76,12 +79,7 @@ fn report_name(
                 .at(file.locate(span), format!("there is no rule `{name}`{}", did_you_mean(near)))
                 .fix(|| Patch::default().replace(file, span, near?).risky(format!("Change to `{}` (a guess)", near?)));
         }
-        Some(rule)
-            if is_sure
-                && rule.name != RULE.name
-                && rule.runs_in(context)
-                && !may_be_needed(context, file, directive, rule) =>
-        {
+        Some(rule) if is_sure && rule.name != RULE.name && rule.runs_in(context) => {
             let message = format!("there is no `{name}` finding here to suppress");
             report.at(file.locate(span), message).help("remove it").fix(|| removal(file, directive, span));
         }
@@ -90,7 +88,14 @@ fn report_name(
 }
 
 /// `check` is silent about an unlikely edit, but the comment still counts in `impact` when that edit comes.
-fn may_be_needed(context: &Context<'_>, file: &SourceFile, directive: &Directive, rule: &Rule) -> bool {
+/// Where a finding is left in the same block, the comment is only in the wrong place.
+fn may_be_needed(
+    context: &Context<'_>,
+    file: &SourceFile,
+    directive: &Directive,
+    rule: &Rule,
+    left: &[Finding],
+) -> bool {
     let Some(concerns) = rule.concerns else { return false };
     let covered: Vec<_> = match directive.covers.end {
         usize::MAX => file.blocks().collect(),
@@ -99,6 +104,10 @@ fn may_be_needed(context: &Context<'_>, file: &SourceFile, directive: &Directive
             .filter_map(|at| file.block_at(at as u32))
             .collect(),
     };
+    let own = || left.iter().filter(|it| it.rule == rule.name && it.location.path == *file.path());
+    if covered.iter().any(|block| own().any(|it| block.span().touches(it.location.span.start))) {
+        return false;
+    }
     let mut nodes =
         covered.into_iter().filter_map(|block| context.module.declared_by(block)).flat_map(|decl| context.nodes(decl));
     nodes.any(|node| node.is_resource() && concerns(node, node.facts().resource))
