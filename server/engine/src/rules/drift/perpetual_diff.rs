@@ -4,7 +4,7 @@ use crate::planner::Action;
 use crate::planner::supposed::{Answer, PlannedChange, Supposition, Weight};
 use crate::providers::Forces;
 use crate::providers::hazards::is_trigger;
-use crate::rules::fixes::ignore;
+
 use crate::rules::shared::hazard::{Hazard, Outcome};
 use crate::rules::{Report, Rule};
 
@@ -50,6 +50,6 @@ fn condition(change: PlannedChange<'_, '_>, report: &mut Report<'_>) {
         (change.report(report, severity, Some(found.location.clone()), message))
             .help(&found.help)
             .fix(|| found.fix(tracer, change.own()?))
-            .fix(|| ignore::fix(change.own()?.decl, path, found.location.span));
+            .fix(|| found.ignore(change.own()?));
     }
 }

@@ -84,6 +84,6 @@ fn condition(change: PlannedChange<'_, '_>, report: &mut Report<'_>) {
         (change.report(report, severity, Some(found.location.clone()), message))
             .help(&found.help)
             .fix(|| found.fix(tracer, change.own()?))
-            .fix(|| ignore::fix(change.own()?.decl, path, found.location.span));
+            .fix(|| found.ignore(change.own()?));
     }
 }

@@ -6,6 +6,7 @@ use crate::finding::Fix;
 use crate::graph::Node;
 use crate::planner::supposed::{Answer, Tracer, Written, written_arguments};
 use crate::providers::hazards::{Form, ReadBack};
+use crate::rules::fixes::ignore;
 use crate::syntax::expr::ExprKind;
 use crate::syntax::{Attr, Item, Location, Step};
 use crate::values::Given;
@@ -105,6 +106,13 @@ fn reads<'a>(tracer: &Tracer, node: Node<'a>, attr: Attr<'a>, ending: &str, attr
 }
 
 impl Mismatch<'_> {
+    /// Where a whole block is removed, ignoring one of its arguments would leave the difference.
+    pub fn ignore(&self, node: Node<'_>) -> Option<Fix> {
+        let path = &*self.row.argument;
+        let block = path.rsplit_once('.').filter(|_| self.row.form == Form::Removed);
+        ignore::fix(node.decl, block.map_or(path, |(block, _)| block), self.location.span)
+    }
+
     /// Writes the value in the form in which it is read back.
     pub fn fix(&self, tracer: &Tracer, node: Node<'_>) -> Option<Fix> {
         let (attr, mut patch) = (self.attr?, Patch::default());

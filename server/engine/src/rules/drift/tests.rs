@@ -297,3 +297,17 @@ fn a_grant_to_the_identity_of_a_log_sink_follows_the_sink() {
     let grant = "project = \"p\"; member = google_logging_project_sink.s.writer_identity; lifecycle { create_before_destroy = true }";
     expect("cbd-attachment", &[(sink + &resource("google_project_iam_member.m", grant), "")]);
 }
+
+#[test]
+fn a_list_of_blocks_is_ignored_as_a_whole() {
+    let disks = resource("google_compute_instance.m", "  name = \"m\"")
+        + &resource("google_compute_attached_disk.d", "  instance = google_compute_instance.m.id");
+    let pool = "  remove_default_node_pool = true\n\n  node_pool {\n    name = \"default-pool\"\n  }";
+    for (text, rule, entry) in [
+        (disks, "competing-owners", "attached_disk"),
+        (resource("google_container_cluster.c", pool), "perpetual-replacement", "node_pool"),
+    ] {
+        let fixed = Project::new(&text).fixed(rule).text();
+        assert!(fixed.contains(&format!("ignore_changes = [{entry}]")), "{fixed}");
+    }
+}

@@ -19,8 +19,12 @@ pub(crate) fn entries(decl: Decl<'_>, entries: &str) -> Option<Fix> {
 pub(crate) fn entry(decl: Decl<'_>, attribute: &str, at: Span) -> Option<String> {
     let (mut path, mut items, mut schema): (_, Vec<_>, _) =
         (String::new(), decl.arguments().collect(), decl.facts().schema);
-    for name in attribute.split('.') {
+    let mut names = attribute.split('.').peekable();
+    while let Some(name) = names.next() {
         path += name;
+        if names.peek().is_none() {
+            break;
+        }
         let member = schema.and_then(|schema| schema.get(name));
         let blocks: Vec<Block<'_>> =
             items.iter().filter(|item| item.effective_name() == name).filter_map(|item| item.block()).collect();
@@ -34,5 +38,5 @@ pub(crate) fn entry(decl: Decl<'_>, attribute: &str, at: Span) -> Option<String>
         (items, schema) =
             (blocks.get(index).into_iter().flat_map(|block| block.items()).collect(), member?.ty.object());
     }
-    Some(path.trim_end_matches('.').to_owned())
+    Some(path)
 }
