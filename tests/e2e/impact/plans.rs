@@ -35,7 +35,7 @@ fn group(address: &str, actions: &str, name: &str) -> Value {
 #[test]
 fn only_a_hazard_that_the_apply_hits_becomes_an_error() {
     for (actions, name, severity) in
-        [("create delete", "s3cret", "error"), ("create delete", "other", "warning"), ("update", "s3cret", "warning")]
+        [("create delete", "s3cret", "error"), ("create delete", "other", "hint"), ("update", "s3cret", "hint")]
     {
         let sandbox = planned(GROUP, &[group("aws_security_group.web", actions, name)]);
         assert_eq!(sandbox.findings("--plan plan.json"), [format!("main.tf:4 {severity} cbd-name-collision")]);
