@@ -5,6 +5,7 @@
 
 mod editing;
 mod generate;
+mod impact;
 mod process;
 mod shapes;
 
@@ -24,6 +25,8 @@ fn main() {
     let file = paths.next().map_or_else(|| largest_file(&root), |file| root.join(file));
     println!("Typing in {}\n\n| Work | Measured | Against | Ratio |\n|---|---|---|---|", file.display());
     cold_check(&root);
+    impact::one_root(&root, &file);
+    impact::deployments();
     editor(&root, &file, tflint(file.parent().unwrap(), scratch.path()));
     scaling("files", 40, generate::workspace, check);
     scaling("blocks in a module", 2_000, generate::wide_module, check);

@@ -14,5 +14,6 @@ mod fixes;
 mod generated;
 mod hazards;
 mod impact;
+mod record;
 mod refactor;
 mod verdicts;

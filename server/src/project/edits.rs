@@ -63,6 +63,15 @@ impl Base {
                 }
             }
         }
+        // What lies behind a link changes under the link's name too.
+        for (link, target) in
+            revision.links().filter_map(|link| Some((spelt(&link), spelt(&dunce::canonicalize(link).ok()?))))
+        {
+            let behind = saved.files.range(target.clone()..).map_while(|file| file.strip_prefix(&target).ok());
+            saved
+                .files
+                .extend(behind.map(|rest| link.components().chain(rest.components()).collect()).collect::<Vec<_>>());
+        }
         self.saved = Some(Arc::new(saved));
     }
 }
@@ -128,12 +137,15 @@ impl Project {
     }
 
     fn add_edited_modules(&self, edited: &mut Edited) {
-        let Edited { files, modules, has_other_files } = edited;
+        let Edited { files, modules, folders, has_other_files } = edited;
+        let others = files.iter().filter(|file| !is_input_file(name_of(file)));
+        folders.extend(others.flat_map(|file| file.ancestors().skip(1)).map(Path::to_owned));
         let is_loaded_unasked = |file: &&PathBuf| lifecycle_engine::automatic_order(name_of(file)).is_some();
         let parts = files.iter().filter(|file| is_part_of_module(file) || is_loaded_unasked(file));
         modules.extend(parts.map(|file| folder_of(file).to_owned()));
         let links = self.links.iter().filter(|(_, target)| files.contains(*target));
         modules.extend(links.map(|(link, _)| folder_of(link).to_owned()));
+
         modules.extend(self.index.iter().flat_map(|index| index.linking_to(files)));
         // A link to a folder is a file to git.
         let is_behind_link = |dir: &&PathBuf| dir.ancestors().any(|folder| files.contains(folder));

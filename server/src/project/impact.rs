@@ -165,7 +165,7 @@ impl Project {
         let wanted: BTreeSet<_> =
             comparison.deployments().filter(|(_, it)| is_wanted(it)).map(|(number, _)| number).collect();
         let edited_ones: Vec<_> =
-            comparison.deployments().map(|(number, _)| number).filter(|&it| comparison.is_edited(it)).collect();
+            (0..comparison.deployments().count()).into_par_iter().filter(|&it| comparison.is_edited(it)).collect();
         let mut reached =
             with_readers(&comparison, edited_ones.iter().copied().filter(|it| wanted.contains(it)).collect());
         let changed = with_readers(&comparison, edited_ones);

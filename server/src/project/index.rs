@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lifecycle_engine::{SourceFile, State};
+use lifecycle_engine::{SourceFile, State, names_outer_path};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::deployments::Layout;
@@ -118,8 +118,7 @@ impl Scan {
         for (name, kind) in tree.source.list(dir).unwrap_or_default() {
             let Some((path, Ok(raw))) = tree.read_entry(dir, &name, kind) else { continue };
             let text = String::from_utf8(raw.bytes).unwrap_or_default();
-            let climbs = |line: &str| line.contains("../") && !line.trim_start().starts_with("source ");
-            scan.climbs |= text.contains("../") && text.lines().any(climbs);
+            scan.climbs |= names_outer_path(&text);
             if may_call_a_folder(&text) || STATE_WORDS.iter().any(|word| text.contains(word)) {
                 let file = SourceFile::new(&path, text);
                 let (written, read) = file.states();

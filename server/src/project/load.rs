@@ -176,6 +176,10 @@ impl Project {
                 self.read_batch(dirs, progress);
             }
             dirs = self.workspace.missing_folders();
+            let rivals = self.folders.keys().flat_map(|dir| self.deployments.layout.rivals(dir));
+            dirs.extend(rivals.filter(|dir| !self.folders.contains_key(*dir)).map(Path::to_owned));
+            dirs.sort();
+            dirs.dedup();
             if dirs.is_empty() {
                 return self.deploy();
             }

@@ -35,6 +35,12 @@ fn variable_files_are_found_in_the_usual_layouts() {
 }
 
 #[test]
+fn a_store_of_shared_files_claims_no_variable_file() {
+    let found = found(&["shared/test/app.tfvars"], &[("shared/variables.tf", "variable \"size\" {}\n")]);
+    assert_eq!(found, ["app shared/test/app.tfvars", "shared"]);
+}
+
+#[test]
 fn automatic_and_common_files_come_first_and_backend_files_are_no_deployments() {
     let files = [
         "app/z.auto.tfvars",

@@ -98,3 +98,16 @@ fn an_edit_is_followed_through_a_link() {
     crate::git::commit(&project.0);
     assert_eq!(project.edit("account.tfvars", "1", "2").omits_nothing().changes(), ["app terraform_data.disk replace"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_outside_the_root_counts_for_the_root_that_reads_it() {
+    for path in ["\"../data/size.txt\"", "\"linked/size.txt\"", "var.size"] {
+        let main = SIZED.replace("= var.size", &format!("= file({path})"));
+        let inputs = if path == "var.size" { "size = \"../data/size.txt\"" } else { "" };
+        let project = Edited::new(&[("app/main.tf", &main), ("app/terraform.tfvars", inputs), ("data/size.txt", "1")]);
+        project.0.symlink("app/linked", "../data");
+        crate::git::commit(&project.0);
+        assert_eq!(project.edit("data/size.txt", "1", "2").changes(), ["app terraform_data.disk replace"], "{path}");
+    }
+}

@@ -153,6 +153,10 @@ impl Deployment {
         }
     }
 
+    pub(crate) fn has_text_inputs(&self) -> bool {
+        self.inputs.values().any(|input| matches!(input, Stored::Text(..)))
+    }
+
     pub(crate) fn input_names(&self) -> impl Iterator<Item = &SmolStr> {
         self.inputs.keys()
     }

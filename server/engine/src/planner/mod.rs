@@ -32,6 +32,7 @@ pub use self::changes::{Action, Change, Impact, InstanceChange, Loss};
 pub(crate) use self::effects::{Effect, effects};
 pub(crate) use self::outputs::Outputs;
 pub(crate) use self::plan::{Plan, Step};
+pub(crate) use self::predicted::reads_other_files;
 pub(crate) use self::providers::changed_providers;
 pub(crate) use self::reach::Dependents;
 pub use self::real_plan::PlanError;

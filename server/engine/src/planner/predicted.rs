@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::missing::missing;
 use super::prior::PriorState;
-use super::reach::{Edits, Unreached};
+use super::reach::{Edits, Unreached, may_read_files};
 use super::removal::removals;
 use super::unread::take_unread_calls;
 use super::upgrades::provider_upgrades;
@@ -13,7 +13,7 @@ use super::{Action, Plan, Snapshot, Step};
 use crate::eval::{Difference, Value};
 use crate::graph::{Flag, Node, Vertex};
 use crate::model::{Kind, NotAnalysed};
-use crate::values::{Evaluation, Object};
+use crate::values::{Evaluation, Files, Object};
 
 /// Nothing if the edit reaches no block.
 pub(super) fn predict<'a>(
@@ -45,15 +45,9 @@ pub(super) fn evaluate<'a>(
     supposed: Option<Vertex>,
     is_wanted: impl Fn(Node<'_>) -> bool,
 ) -> Option<(Evaluation<'a>, Rc<PriorState<'a>>)> {
-    let applied = || Evaluation::new(before.map(|it| it.graph.root()), before.unwrap_or(after).files);
-
     let mut edits = before.and_then(|before| Edits::between(after.graph, before.graph, supposed));
     if let Some((edits, before)) = edits.as_mut().zip(before).filter(|_| supposed.is_none()) {
-        // An evaluation of its own: a module that is not on disk can close a loop, and both versions must enter that
-        // loop at the same place.
-        let (readers, mut old) = (edits.file_readers(), applied());
-        old.evaluate(|node| readers.contains(&node.vertex()));
-        if old.has_read_other_than(after.files) {
+        if reads_other_files(before, after.files) {
             edits.add_file_readers();
         }
         if edits.is_empty(before.graph) {
@@ -65,7 +59,7 @@ pub(super) fn evaluate<'a>(
         is_wanted(node)
             || (matches!(node.decl.kind(), Kind::Resource | Kind::Call) && !unreached.contains(&node.vertex()))
     };
-    let mut old = applied();
+    let mut old = Evaluation::new(before.map(|it| it.graph.root()), before.unwrap_or(after).files);
     old.evaluate(|node| is_planned(node, &unreached.1));
     let state = Rc::new(PriorState::new(old, after.graph, unreached, supposed));
     let mut new = Evaluation::new(Some(after.graph.root()), after.files);
@@ -73,6 +67,15 @@ pub(super) fn evaluate<'a>(
     new.evaluate(|node| is_planned(node, &state.unreached));
 
     Some((new, state))
+}
+
+/// Whether a version reads a file that is different in `files`.
+pub(crate) fn reads_other_files(version: Snapshot<'_>, files: &dyn Files) -> bool {
+    // An evaluation of its own: a module that is not on disk can close a loop, and both versions must enter that loop at
+    // the same place.
+    let mut values = Evaluation::new(Some(version.graph.root()), version.files);
+    values.evaluate(may_read_files);
+    values.has_read_other_than(files)
 }
 
 /// A value that is past a limit is compared as a whole. That matters only where something is left in doubt.

@@ -45,7 +45,7 @@ fn statements(module: &Module) -> impl Iterator<Item = &str> {
 }
 
 /// Errs towards yes. The arguments of a call that is followed belong to its variables.
-fn may_read_files(node: Node<'_>) -> bool {
+pub(super) fn may_read_files(node: Node<'_>) -> bool {
     let argument = node.argument().filter(|_| node.decl.kind() == Kind::Variable).map(|(_, attr)| attr.text());
     texts(node.decl).chain(argument).any(|text| text.contains("file") || text.contains("source_dir"))
 }
@@ -104,11 +104,6 @@ impl<'a> Edits<'a> {
     fn add(&mut self, node: Node<'a>) {
         self.edited.push(node.vertex());
         self.edited.extend(node.callee().map(|callee| Vertex { instance: callee.id, decl: None }));
-    }
-
-    /// In the old version.
-    pub fn file_readers(&self) -> FxHashSet<Vertex> {
-        self.pairs.iter().filter(|(_, was)| may_read_files(*was)).map(|(_, was)| was.vertex()).collect()
     }
 
     pub fn add_file_readers(&mut self) {

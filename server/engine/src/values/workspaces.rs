@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::model::{Kind, Module};
 use crate::syntax::expr::{Access, Expr, ExprKind};
-use crate::syntax::{Attr, Item, Step};
+use crate::syntax::{Attr, Item, Reference, SourceFile, Step};
 
 /// Of local values that only pass the workspace on.
 const MAX_ALIASES: usize = 4;
@@ -51,16 +51,28 @@ pub(crate) fn indexed_by_workspace(module: &Module) -> Vec<Indexed<'_>> {
     }
     let reads = |names: &Names<'_>, attr: Attr<'_>| attr.references().any(|it| names.holds(it.root, it.steps));
     for _ in 0..MAX_ALIASES {
-        let is_alias =
-            |attr: Attr<'_>| reads(&names, attr) && !attr.text().contains(['[', ',']) && names.is(attr.expr());
+        let is_alias = |attr: Attr<'_>| {
+            attr.references().count() == 1
+                && reads(&names, attr)
+                && !attr.text().contains(['[', ',', '='])
+                && names.is(attr.expr())
+        };
         let aliases: Vec<_> = module.decls_of(Kind::Local).filter(|it| it.value().is_some_and(is_alias)).collect();
         if aliases.len() == names.0.len() {
             break;
         }
         names.0.extend(aliases.iter().map(|alias| alias.address().name.as_str()));
     }
-    let visit = |attr: Attr<'_>| reads(&names, attr) && (attr.text().contains('[') || attr.text().contains("lookup"));
-    for block in module.blocks() {
+    // Searching is far cheaper than parsing.
+    let is_argument = |it: Reference<'_>| {
+        let before = it.file.text()[..it.span.start as usize]
+            .trim_end_matches(|c: char| c.is_whitespace() || "\"${(".contains(c));
+        before.ends_with(['[', ',']) && names.holds(it.root, it.steps)
+    };
+    let visit = |attr: Attr<'_>| attr.references().any(is_argument);
+    let may_index =
+        |file: &&SourceFile| file.text().contains(".workspace") || names.0.iter().any(|it| file.text().contains(it));
+    for block in module.files.iter().filter(may_index).flat_map(SourceFile::blocks) {
         each_attr(Item::Block(block), &mut |attr| {
             let Some(expr) = visit(attr).then(|| attr.expr()) else { return };
             expr.walk(&mut |expr| {

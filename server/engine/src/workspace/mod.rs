@@ -17,7 +17,7 @@ mod store;
 #[cfg(test)]
 mod tests;
 
-pub use comparison::{Comparison, Edited, ProjectVersion};
+pub use comparison::{Comparison, Edited, ProjectVersion, names_outer_path};
 pub use fixing::select_edits;
 pub use impact::Snapshot;
 pub use remote::RemoteCall;

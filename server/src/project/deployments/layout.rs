@@ -1,12 +1,13 @@
 //! Where a project's modules and input files lie, and which root each variable file is for.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use lifecycle_engine::{STACK_FILE, UNIT_FILES, var_file_stem};
+use lifecycle_engine::{STACK_FILE, UNIT_FILES, automatic_order, var_file_stem};
 use rustc_hash::FxHashMap;
 
+use crate::project::Project;
 use crate::project::paths::folder_of;
 
 pub(super) const ATLANTIS_FILES: [&str; 2] = ["atlantis.yaml", "atlantis.yml"];
@@ -44,7 +45,10 @@ pub(crate) struct Layout {
 
 fn is_sample(file: &Path, from: &Path) -> bool {
     let shared = file.iter().zip(from).take_while(|(a, b)| a == b).count();
-    folder_of(file).iter().skip(shared).any(|name| SAMPLES.iter().any(|sample| name == *sample))
+    // Further down, as in `envs/test`, that word names an environment.
+    let is_sample =
+        |(depth, name): (usize, &OsStr)| SAMPLES.iter().any(|it| name == *it) && (depth == 0 || name != "test");
+    folder_of(file).iter().skip(shared).enumerate().any(is_sample)
 }
 
 impl Layout {
@@ -70,24 +74,30 @@ impl Layout {
     /// The modules that are named like a file, and those that are named like its folder.
     fn namesakes(&self, file: &Path) -> [&[PathBuf]; 2] {
         let names = [var_file_stem(name_of(file)).unwrap_or_default(), name_of(folder_of(file))];
-        names.map(|name| self.by_name.get(std::ffi::OsStr::new(name)).map_or(&[][..], Vec::as_slice))
+        names.map(|name| self.by_name.get(OsStr::new(name)).map_or(&[][..], Vec::as_slice))
     }
 
     /// Every module for which [`Self::root_of`] may answer.
     pub fn claimants(&self, file: &Path) -> BTreeSet<&Path> {
         let around = self.around(file);
-        let namesakes = self.namesakes(file).into_iter().flatten().filter(|_| around != Some(folder_of(file)));
+        let is_automatic = around == Some(folder_of(file)) && automatic_order(name_of(file)).is_some();
+        let namesakes = self.namesakes(file).into_iter().flatten().filter(|_| !is_automatic);
         namesakes.map(PathBuf::as_path).chain(around).collect()
     }
 
+    /// The modules around the files that may be a root's. They decide whether they claim those themselves.
+    pub fn rivals(&self, root: &Path) -> impl Iterator<Item = &Path> {
+        self.candidates.get(root).into_iter().flatten().filter_map(|file| self.around(file))
+    }
+
     /// The module around a file, unless one root alone is named like the file or its folder.
-    fn root_of(&self, file: &Path, is_root: &impl Fn(&Path) -> bool) -> Option<&Path> {
-        let (around, folder) = (self.around(file), folder_of(file));
+    fn root_of(&self, file: &Path, project: &Project) -> Option<&Path> {
+        let (around, folder) = (self.around(file).filter(|dir| !project.only_stores_files(dir)), folder_of(file));
         if around == Some(folder) {
             return around;
         }
         let only = |modules: &'_ [PathBuf]| {
-            let mut roots = (0..modules.len()).filter(|&at| is_root(&modules[at]));
+            let mut roots = (0..modules.len()).filter(|&at| !project.is_called(&modules[at]));
             roots.next().filter(|_| roots.next().is_none())
         };
         let named = self.namesakes(file).into_iter().filter_map(|modules| Some(modules[only(modules)?].as_path()));
@@ -98,8 +108,8 @@ impl Layout {
     }
 
     /// The variable and backend files of a root, in order.
-    pub fn files_of(&self, root: &Path, is_root: impl Fn(&Path) -> bool) -> Vec<&Path> {
+    pub fn files_of(&self, root: &Path, project: &Project) -> Vec<&Path> {
         let candidates = self.candidates.get(root).into_iter().flatten().map(PathBuf::as_path);
-        candidates.filter(|file| self.root_of(file, &is_root) == Some(root)).collect()
+        candidates.filter(|file| self.root_of(file, project) == Some(root)).collect()
     }
 }

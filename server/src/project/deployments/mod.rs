@@ -241,6 +241,10 @@ impl Project {
         all.filter(|file| !read.contains(file)).map(PathBuf::as_path).collect()
     }
 
+    fn only_stores_files(&self, dir: &Path) -> bool {
+        self.folders.contains_key(dir) && !self.workspace.manages_objects(dir)
+    }
+
     /// The text of a loaded caller wins over what the index has seen on disk.
     pub(super) fn is_called(&self, dir: &Path) -> bool {
         let is_unloaded = |caller: &PathBuf| !self.folders.contains_key(caller);

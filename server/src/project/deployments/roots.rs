@@ -67,7 +67,7 @@ impl Project {
     /// From variable files and from the maps that the workspace indexes. There is always one.
     fn guess(&self, plain: &mut Deployment, reading: &Reading<'_>, found: &mut Found) -> Vec<Entry> {
         let (root, layout) = (plain.root.clone(), &self.deployments.layout);
-        let files = self.workspace.manages_objects(&root).then(|| layout.files_of(&root, |dir| !self.is_called(dir)));
+        let files = self.workspace.manages_objects(&root).then(|| layout.files_of(&root, self));
         let guess = Guess {
             root: &root,
             files: files.unwrap_or_default(),

@@ -124,8 +124,16 @@ impl Revision {
 
     /// The files of the commit whose names `is_wanted`, submodules aside.
     pub(crate) fn files(&self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = PathBuf> {
-        let all = self.tree.iter().flat_map(|(dir, names)| names.keys().map(move |name| (dir, name)));
-        all.filter(move |(_, name)| name.to_str().is_some_and(&is_wanted)).map(|(dir, name)| dir.join(name))
+        self.paths(move |name, _| name.to_str().is_some_and(&is_wanted))
+    }
+
+    pub(crate) fn links(&self) -> impl Iterator<Item = PathBuf> {
+        self.paths(|_, stored| matches!(stored, Stored::Link(_)))
+    }
+
+    fn paths(&self, is_wanted: impl Fn(&OsString, &Stored) -> bool) -> impl Iterator<Item = PathBuf> {
+        let all = self.tree.iter().flat_map(|(dir, names)| names.iter().map(move |entry| (dir, entry)));
+        all.filter(move |(_, (name, stored))| is_wanted(name, stored)).map(|(dir, (name, _))| dir.join(name))
     }
 
     fn short_id(&self) -> &str {

@@ -13,9 +13,11 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::overlay::Overlay;
 use self::pairs::Pair;
 use super::Workspace;
 use crate::model::{Deployment, Pattern};
+use crate::planner;
 use crate::terragrunt::Repository;
 
 /// The number of a version in every array of two.
@@ -35,8 +37,18 @@ pub struct Edited {
     pub files: BTreeSet<PathBuf>,
     /// The folders whose module differs.
     pub modules: BTreeSet<PathBuf>,
+    /// The folders around each file that differs, other than the inputs of deployments.
+    pub folders: FxHashSet<PathBuf>,
     /// Some file may differ that is no configuration, and that `file()` could read.
     pub has_other_files: bool,
+}
+
+/// Whether a text may name a path outside its module's folder, other than as the source of a module.
+pub fn names_outer_path(text: &str) -> bool {
+    let climbs = |text: &str| ["../", "..\"", "dirname("].iter().any(|word| text.contains(word));
+    let is_source =
+        |line: &str| line.trim_start().strip_prefix("source").is_some_and(|it| it.trim_start().starts_with('='));
+    climbs(text) && text.lines().any(|line| climbs(line) && (!is_source(line) || line.contains('(')))
 }
 
 /// Its deployments go by their numbers, in order of name. Any of them may be asked about from any thread.
@@ -72,9 +84,27 @@ impl<'a> Comparison<'a> {
 
     /// Whether an edit may change it, other than through the outputs that it reads.
     pub fn is_edited(&self, number: usize) -> bool {
-        self.edited.has_other_files
-            || self.has_edits(number)
+        self.has_edits(number)
             || self.unread_edits(self.pairs[number].latest()).next().is_some()
+            || self.reads_edited_file(number)
+    }
+
+    fn reads_edited_file(&self, number: usize) -> bool {
+        let (Edited { folders, has_other_files, .. }, deployment) = (self.edited, self.pairs[number].latest());
+        let graph = (*has_other_files).then(|| self.sides[NEW].workspace.graph_of(&deployment.root)).flatten();
+        let modules = || graph.into_iter().flat_map(|graph| graph.modules());
+        let mut files = modules().flat_map(|module| &module.files).chain(deployment.var_files());
+        let is_near = folders.contains(&deployment.root)
+            || modules().any(|module| folders.contains(&*module.dir))
+            || (*has_other_files && (deployment.has_text_inputs() || deployment.is_unit()))
+            || (*has_other_files && files.any(|file| names_outer_path(file.text())));
+        let Some(graph) = is_near.then(|| self.sides[OLD].workspace.graph_for(deployment)).flatten() else {
+            return false;
+        };
+        let [old, new] = [OLD, NEW].map(|version| Overlay::new(self.sides[version].repository, Some(deployment)));
+        // What a unit reads may depend on the outputs of others.
+        deployment.dependencies().next().is_some()
+            || planner::reads_other_files(planner::Snapshot { graph: &graph, files: &old }, &new)
     }
 
     /// Whether its modules or its inputs may differ.

@@ -10,7 +10,7 @@ use super::overlay::Overlay;
 use super::{Comparison, NEW, OLD};
 use crate::eval::{Value, fingerprint};
 use crate::graph::Graph;
-use crate::model::Deployment;
+use crate::model::{Deployment, Kind};
 use crate::planner::{self, Outputs};
 use crate::terragrunt;
 use crate::values::{Evaluation, State, reads_state};
@@ -110,7 +110,10 @@ impl Comparison<'_> {
         let backend = self.pairs[number]
             .backend(OLD, &self.sides)
             .filter(|it| it.state.has_key() || self.pairs[number].latest().is_unit());
-        backend.filter(|_| !self.outputs(number).causes.is_empty()).map(|backend| &backend.state)
+        let root = self.pairs[number].found(OLD).and_then(|old| self.sides[OLD].workspace.module(&old.root));
+        let has_outputs = self.pairs[number].latest().extends_root()
+            || root.is_some_and(|it| it.decls_of(Kind::Output).next().is_some());
+        backend.filter(|_| has_outputs && !self.outputs(number).causes.is_empty()).map(|backend| &backend.state)
     }
 
     /// Whether any deployment may read the outputs of another. It errs towards yes.
