@@ -36,8 +36,11 @@ fn variable_files_are_found_in_the_usual_layouts() {
 
 #[test]
 fn a_store_of_shared_files_claims_no_variable_file() {
-    let found = found(&["shared/test/app.tfvars"], &[("shared/variables.tf", "variable \"size\" {}\n")]);
-    assert_eq!(found, ["app shared/test/app.tfvars", "shared"]);
+    let found = found(
+        &["shared/test/app.tfvars", "shared/test/common.tfvars"],
+        &[("shared/variables.tf", "variable \"size\" {}\n")],
+    );
+    assert_eq!(found, ["app shared/test/common.tfvars shared/test/app.tfvars", "shared"]);
 }
 
 #[test]

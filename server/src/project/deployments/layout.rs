@@ -29,6 +29,11 @@ pub(crate) fn is_input_file(name: &str) -> bool {
         || defines_units(Path::new(name))
 }
 
+/// Such a file is read before an environment's own.
+pub(super) fn is_common(file: &Path) -> bool {
+    matches!(var_file_stem(name_of(file)), Some("common" | "defaults" | "global" | "shared"))
+}
+
 pub(crate) fn defines_units(file: &Path) -> bool {
     UNIT_FILES.contains(&name_of(file)) || name_of(file) == STACK_FILE
 }
@@ -78,11 +83,21 @@ impl Layout {
     }
 
     /// Every module for which [`Self::root_of`] may answer.
-    pub fn claimants(&self, file: &Path) -> BTreeSet<&Path> {
+    pub fn claimants<'a>(&'a self, file: &'a Path) -> BTreeSet<&'a Path> {
         let around = self.around(file);
         let is_automatic = around == Some(folder_of(file)) && automatic_order(name_of(file)).is_some();
         let namesakes = self.namesakes(file).into_iter().flatten().filter(|_| !is_automatic);
-        namesakes.map(PathBuf::as_path).chain(around).collect()
+        let shared_with = self.beside(file).flat_map(|other| self.namesakes(other)[0]);
+        namesakes.chain(shared_with).map(PathBuf::as_path).chain(around).collect()
+    }
+
+    /// For a common file: the files beside it that are named like a module, as `prod/app.tfvars` is.
+    fn beside<'a>(&'a self, file: &'a Path) -> impl Iterator<Item = &'a Path> {
+        let folder = is_common(file).then(|| folder_of(file));
+        let under = folder
+            .into_iter()
+            .flat_map(|dir| self.inputs.range(dir.to_owned()..).take_while(move |it| it.starts_with(dir)));
+        under.map(PathBuf::as_path).filter(move |it| Some(folder_of(it)) == folder && !self.namesakes(it)[0].is_empty())
     }
 
     /// The modules around the files that may be a root's. They decide whether they claim those themselves.
@@ -110,6 +125,7 @@ impl Layout {
     /// The variable and backend files of a root, in order.
     pub fn files_of(&self, root: &Path, project: &Project) -> Vec<&Path> {
         let candidates = self.candidates.get(root).into_iter().flatten().map(PathBuf::as_path);
-        candidates.filter(|file| self.root_of(file, project) == Some(root)).collect()
+        let is_own = |file: &Path| self.root_of(file, project) == Some(root);
+        candidates.filter(|file| is_own(file) || self.beside(file).any(is_own)).collect()
     }
 }

@@ -7,11 +7,8 @@ use lifecycle_engine::{SourceFile, automatic_order, var_file_stem};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entry::{Argument, Entry, environment_of, is_named_by_folder};
-use super::layout::name_of;
+use super::layout::{is_common, name_of};
 use crate::project::paths::{folder_of, relative};
-
-/// These are read before an environment's own file.
-const COMMON: [&str; 4] = ["common", "defaults", "global", "shared"];
 
 /// For a file of backend settings: the environment that its name gives, if any.
 fn backend_for(file: &Path) -> Option<Option<&str>> {
@@ -49,7 +46,7 @@ impl Guess<'_> {
             match (backend_for(file), var_file_stem(name_of(file))) {
                 (Some(Some(environment)), _) => backends.entry(Ok(environment)).or_default().push(file),
                 (Some(None), _) => backends.entry(Err(folder)).or_default().push(file),
-                (None, Some(stem)) if COMMON.contains(&stem) => commons.entry(folder).or_default().push(file),
+                (None, Some(_)) if is_common(file) => commons.entry(folder).or_default().push(file),
                 (None, Some(_)) if folder != self.root || automatic_order(name_of(file)).is_none() => {
                     folders.entry(folder).or_default().push(file)
                 }
