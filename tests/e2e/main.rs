@@ -14,6 +14,7 @@ mod hazards;
 mod impact;
 mod layers;
 mod lsp;
+mod manual;
 mod recorded;
 mod refactor;
 mod report;
