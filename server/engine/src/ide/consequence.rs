@@ -1,9 +1,10 @@
 //! What an edit replaces or destroys, worded for an editor.
 
+use super::effects::{Effect, effects};
 use super::markdown::{code, prose};
 use crate::finding::Finding;
 use crate::model::NotAnalysed;
-use crate::planner::{Action, Effect, Impact, effects};
+use crate::planner::{Action, Impact};
 use crate::rules::shared::words::listed;
 use crate::syntax::Location;
 

@@ -3,6 +3,7 @@
 mod completion;
 mod consequence;
 mod cursor;
+pub(crate) mod effects;
 mod entries;
 mod hierarchy;
 mod hints;

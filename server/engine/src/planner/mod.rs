@@ -6,7 +6,6 @@ mod conditions;
 mod decide;
 mod deferral;
 mod diff;
-mod effects;
 mod explain;
 mod ignore;
 mod literals;
@@ -29,7 +28,6 @@ use std::collections::BTreeSet;
 
 pub(crate) use self::changes::collect;
 pub use self::changes::{Action, Change, Impact, InstanceChange, Loss};
-pub(crate) use self::effects::{Effect, effects};
 pub(crate) use self::outputs::Outputs;
 pub(crate) use self::plan::{Plan, Step};
 pub(crate) use self::predicted::reads_other_files;

@@ -2,7 +2,7 @@
 
 use super::Diff;
 use crate::Dialect;
-use crate::planner::effects;
+use crate::ide::effects::effects;
 use crate::testing::Project;
 
 #[test]

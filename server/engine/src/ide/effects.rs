@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Action, Cause, Change, Impact};
 use crate::model::Deployment;
+use crate::planner::{Action, Cause, Change, Impact};
 use crate::rules::shared::words::listed;
 use crate::syntax::Location;
 
