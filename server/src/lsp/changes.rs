@@ -32,7 +32,7 @@ impl Session {
         let base = self.settings.impact_base.as_ref()?;
         let roots: Vec<_> = self.projects.iter_mut().map(|open| open.project.root().to_owned()).collect();
         let projects = self.projects.iter_mut().map(|open| {
-            let (view, found) = (View::new(&open.project, &self.documents, self.editor.supports), &open.comparison.predictions);
+            let (view, found) = (View::new(&open.project, &self.documents, self.editor.supports), &open.overview.predictions);
             let root = open.project.root();
             // A project inside another one answers for itself.
             let is_own = |path: &Path| !roots.iter().any(|inner| inner != root && inner.starts_with(root) && path.starts_with(inner));

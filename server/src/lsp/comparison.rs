@@ -72,6 +72,7 @@ impl Comparison {
         mut project: Project,
         revision: String,
         chosen: Option<String>,
+        is_quick: bool,
         finished: impl FnOnce() + Send + 'static,
     ) {
         let (sender, receiver) = mpsc::channel();
@@ -85,7 +86,7 @@ impl Comparison {
             let started = Instant::now();
             let run = worker::guarded(move || {
                 let mut base = renewed(known, &project, revision);
-                let predictions = compare(&mut project, &mut base, chosen.as_deref(), &outdated);
+                let predictions = compare(&mut project, &mut base, chosen.as_deref(), is_quick, &outdated);
                 Run { base, predictions, took: started.elapsed() }
             });
             run.into_iter().for_each(|run| sender.send(run).unwrap_or_default());
@@ -131,6 +132,7 @@ fn compare(
     project: &mut Project,
     (revision, base): &mut Revision,
     chosen: Option<&str>,
+    is_quick: bool,
     outdated: &AtomicBool,
 ) -> Option<Predictions> {
     let base = match base {
@@ -138,7 +140,7 @@ fn compare(
         Err(problem) => return Some(Predictions::without_base(problem.clone())),
     };
     let root = project.root().to_owned();
-    let request = Request { named: Some(&root), cancelled: Some(outdated), ..Request::default() };
+    let request = Request { named: Some(&root), is_quick, cancelled: Some(outdated), ..Request::default() };
     let compared = project.compare(base, &request, &|_, _| {});
     (!outdated.load(Ordering::Relaxed)).then(|| Predictions::new(compared, revision, chosen, project))
 }

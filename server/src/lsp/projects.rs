@@ -16,10 +16,17 @@ use crate::project::{Disk, Overrides, Project, project_root};
 pub(super) struct OpenProject {
     pub project: Project,
     pub callers: Callers,
+    /// For hints and findings. It is quick, since each pause in the typing starts it.
     pub comparison: Comparison,
+    /// For the list of pending changes. It also loads each module that may read an edited file of any other kind.
+    pub overview: Comparison,
 }
 
 impl OpenProject {
+    pub fn comparisons(&mut self) -> [&mut Comparison; 2] {
+        [&mut self.comparison, &mut self.overview]
+    }
+
     /// Those of the text alone, and those of its difference from git.
     pub fn findings(&self, dir: &Path) -> Vec<Finding> {
         let mut findings = self.project.findings(dir);
@@ -39,8 +46,8 @@ impl OpenProject {
 pub(super) struct Projects {
     /// The editor's workspace folders.
     pub folders: BTreeSet<PathBuf>,
-    /// Each workspace folder is a project even while none of its files is open.
-    pub keeps_folders: bool,
+    /// The editor has asked for the pending changes. Each workspace folder is then a project, even with no file open.
+    pub lists_changes: bool,
     overrides: Overrides,
     /// Each folder's project root, remembered because finding it reads the disk.
     roots: FxHashMap<PathBuf, PathBuf>,
@@ -65,7 +72,12 @@ impl Projects {
         self.open.entry(root.to_owned()).or_insert_with(|| {
             let mut project = Project::open_in(Arc::new(Disk), root, self.overrides.clone());
             documents.iter().for_each(|(path, document)| project.set_overlay(path, document.text.contents()));
-            OpenProject { project, callers: Callers::default(), comparison: Comparison::default() }
+            OpenProject {
+                project,
+                callers: Callers::default(),
+                comparison: Comparison::default(),
+                overview: Comparison::default(),
+            }
         })
     }
 
@@ -86,7 +98,7 @@ impl Projects {
 
     /// Reads again what has changed on disk, drops the projects that are not needed, and tells whether anything changed.
     pub fn refresh(&mut self, documents: &Documents) -> bool {
-        let kept = self.folders.iter().map(PathBuf::as_path).filter(|_| self.keeps_folders);
+        let kept = self.folders.iter().map(PathBuf::as_path).filter(|_| self.lists_changes);
         let dirs: BTreeSet<_> = documents.keys().map(|path| folder_of(path)).chain(kept).collect();
         let roots: FxHashMap<_, _> = dirs.iter().map(|&dir| (dir.to_owned(), find_root(&self.folders, dir))).collect();
         let moved = roots.iter().any(|(dir, root)| self.roots.get(dir).is_some_and(|old| old != root));
@@ -127,14 +139,28 @@ impl Projects {
         finished: impl Fn() + Clone + Send + 'static,
     ) {
         documents.keys().for_each(|path| _ = self.of(folder_of(path), documents));
-        for open in self.iter_mut().filter(|open| open.callers.are_known() && open.comparison.is_due()) {
-            open.comparison.start(
+        let lists_changes = self.lists_changes;
+        for open in self.iter_mut().filter(|open| open.callers.are_known()) {
+            let is_quick = open.comparison.is_due();
+            let next = if is_quick {
+                &mut open.comparison
+            } else if lists_changes && open.comparison.is_current() && open.overview.is_due() {
+                &mut open.overview
+            } else {
+                continue;
+            };
+            next.start(
                 open.project.clone(),
                 revision.to_owned(),
                 chosen.map(str::to_owned),
+                is_quick,
                 finished.clone(),
             );
         }
+    }
+
+    pub fn comparisons(&mut self) -> impl Iterator<Item = &mut Comparison> {
+        self.iter_mut().flat_map(OpenProject::comparisons)
     }
 }
 

@@ -11,6 +11,7 @@ use tower_lsp::lsp_types::Diagnostic;
 use tower_lsp::lsp_types::request::{CodeLensRefresh, InlayHintRefreshRequest};
 
 use super::changes::ChangesOutdated;
+use super::comparison::Comparison;
 use super::marks::marks;
 use super::projects::OpenProject;
 use super::session::Session;
@@ -90,7 +91,7 @@ impl State for Session {
             self.schedule.next_poll = Instant::now() + POLL_INTERVAL;
             self.look_at_disk();
             self.search_for_callers(|_| true);
-            self.projects.iter_mut().for_each(|open| open.comparison.look_at_git());
+            self.projects.comparisons().for_each(Comparison::look_at_git);
         } else if mem::take(&mut self.schedule.outdated) {
             self.plan();
         } else if let Some((dir, root)) = self.schedule.unchecked.pop_first() {
@@ -210,7 +211,7 @@ impl Session {
 
     fn outdate_comparisons(&mut self) {
         if mem::take(&mut self.schedule.inputs_changed) {
-            self.projects.iter_mut().for_each(|open| open.comparison.outdate());
+            self.projects.comparisons().for_each(Comparison::outdate);
         }
     }
 
@@ -223,32 +224,37 @@ impl Session {
 
     fn collect_comparisons(&mut self) {
         self.outdate_comparisons();
-        let mut news = false;
+        let (lists_changes, mut news, mut listed_news) = (self.projects.lists_changes, false, false);
         for open in self.projects.iter_mut() {
             let old_problem = open.comparison.predictions.problem.clone();
             news |= open.comparison.collect(&open.project);
+            listed_news |= open.overview.collect(&open.project);
             let problem = open.comparison.predictions.problem.as_ref().filter(|&new| Some(new) != old_problem.as_ref());
             let Some((problem, base)) = problem.zip(self.settings.impact_base.as_ref()) else { continue };
             let message = format!("Edits in {} are not compared with {base}: {problem}", open.project.root().display());
             // Working outside a repository is ordinary, and a view of the changes says so itself.
-            if base == "HEAD" || self.lists_changes { tracing::info!("{message}") } else { self.editor.warn(message) }
+            if base == "HEAD" || lists_changes { tracing::info!("{message}") } else { self.editor.warn(message) }
         }
         if news {
             self.schedule.show_again();
+        }
+        if listed_news {
             self.outdate_changes();
         }
     }
 
     pub fn outdate_changes(&self) {
-        if self.lists_changes {
+        if self.projects.lists_changes {
             self.editor.notify::<ChangesOutdated>(&serde_json::json!({}));
         }
     }
 
     /// Whether the callers and the comparison of every project are in.
     fn is_settled(&mut self) -> bool {
-        let compares = self.settings.impact_base.is_some();
-        self.projects.iter_mut().all(|open| open.callers.are_known() && (!compares || open.comparison.is_current()))
+        let (compares, lists_changes) = (self.settings.impact_base.is_some(), self.projects.lists_changes);
+        let is_compared =
+            |open: &OpenProject| open.comparison.is_current() && (!lists_changes || open.overview.is_current());
+        self.projects.iter_mut().all(|open| open.callers.are_known() && (!compares || is_compared(open)))
     }
 
     /// An editor that cannot be told to ask for hints again is best answered once they are complete.
@@ -261,8 +267,7 @@ impl Session {
     /// The changes are those of every workspace folder, whichever files are open.
     pub fn when_changes_are_ready(&mut self, waiter: oneshot::Sender<()>) {
         self.catch_up();
-        self.projects.keeps_folders = true;
-        self.lists_changes = true;
+        self.projects.lists_changes = true;
         self.look_at_disk();
         self.search_for_callers(|known| !known);
         self.schedule.wait(waiter);

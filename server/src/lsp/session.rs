@@ -32,8 +32,6 @@ pub(super) struct Session {
     pub faults: Published,
     pub schedule: Schedule,
     pub is_downloading: bool,
-    /// The editor has asked for the pending changes, and is told when they are others.
-    pub lists_changes: bool,
 }
 
 impl Session {
@@ -49,7 +47,6 @@ impl Session {
             faults: Published::default(),
             schedule: Schedule::new(),
             is_downloading: false,
-            lists_changes: false,
         }
     }
 
@@ -106,7 +103,7 @@ impl Session {
             let (dialect, version) = (settings.dialect, settings.version);
             self.projects.set_overrides(Overrides { dialect, version, ..Overrides::default() });
             if self.settings.impact_base != settings.impact_base {
-                self.projects.iter_mut().for_each(|open| open.comparison = Comparison::default());
+                self.projects.comparisons().for_each(|comparison| *comparison = Comparison::default());
             }
             self.settings = settings;
             self.schedule.everything();
@@ -160,7 +157,7 @@ impl Session {
         self.documents.remove(&path);
         for open in self.projects.iter_mut() {
             open.project.clear_overlay(&path);
-            open.comparison.look_soon();
+            open.comparisons().into_iter().for_each(Comparison::look_soon);
         }
         self.schedule.everything();
     }
@@ -169,7 +166,7 @@ impl Session {
     pub fn files_changed(&mut self) {
         for open in self.projects.iter_mut() {
             open.callers.search_soon();
-            open.comparison.look_soon();
+            open.comparisons().into_iter().for_each(Comparison::look_soon);
         }
         self.schedule.poll_soon();
     }
@@ -179,7 +176,7 @@ impl Session {
         let before = self.projects.iter_mut().count();
         let changed = self.projects.refresh(&self.documents);
         if changed {
-            self.projects.iter_mut().for_each(|open| open.comparison.look_soon());
+            self.projects.comparisons().for_each(Comparison::look_soon);
             self.schedule.everything();
         }
         if self.projects.iter_mut().count() != before {

@@ -22,6 +22,8 @@ pub(crate) struct Request<'a> {
     pub(crate) modules: BTreeSet<PathBuf>,
     /// Those under this folder, in either version. It counts as a root even inside another.
     pub(crate) named: Option<&'a Path>,
+    /// Loads no module just because it may read an edited file with `file()` or its kin.
+    pub(crate) is_quick: bool,
     /// Once it is set, the result is no longer wanted and may be partial.
     pub(crate) cancelled: Option<&'a AtomicBool>,
 }
@@ -80,7 +82,7 @@ impl Project {
         let modules: Vec<_> = request.modules.iter().cloned().collect();
         rayon::join(|| self.load_all(&modules, progress), || base.prepare());
         loop {
-            let edited = self.load_both(base, request.named == Some(self.root()), progress);
+            let edited = self.load_both(base, request.named == Some(self.root()) && !request.is_quick, progress);
             match self.compare_loaded(base, &edited, request) {
                 Ok(compared) => return compared,
                 Err(lacking) => self.load_all(&lacking, progress),

@@ -144,6 +144,15 @@ fn the_list_needs_no_open_file_and_says_when_it_is_outdated() {
 }
 
 #[test]
+fn the_list_has_what_an_edited_script_replaces_in_a_module_that_is_not_open() {
+    let reader = "resource \"terraform_data\" \"vm\" {\n  triggers_replace = file(\"../scripts/boot.sh\")\n}\n";
+    let files = [("store/main.tf", BUCKETS), ("app/main.tf", reader), ("scripts/boot.sh", "one")];
+    let mut editor = in_repository(&files, json!({}));
+    editor.disk.write("scripts/boot.sh", "two");
+    assert_eq!(listed(&mut editor), ["app: terraform_data.vm will be replaced"]);
+}
+
+#[test]
 fn what_cannot_be_compared_never_looks_like_no_change() {
     let mut editor = with_environments(PROD);
     editor.replace(PROD, "\"west\"", "\"west");

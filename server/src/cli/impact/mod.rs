@@ -96,7 +96,7 @@ pub(super) fn run(args: &ImpactArgs) -> anyhow::Result<Status> {
     if let Some(copy) = copy.as_deref().filter(|copy| discover(copy, &Default::default()).folders().is_empty()) {
         bail!(no_files(Path::new(&relative(copy, &cwd))));
     }
-    let request = Request { modules: found.folders(), named: Some(dir), cancelled: None };
+    let request = Request { modules: found.folders(), named: Some(dir), ..Request::default() };
     let progress = ProgressLine::new();
     // A copy of the folder has no earlier version of the callers outside it.
     if copy.is_none() && project.root() != dir {

@@ -110,7 +110,8 @@ impl Project {
 
     /// Refuses unless the plan of every deployment is known to be empty if `before` is applied. Gives their findings.
     fn plan_since(&mut self, before: &Self, dir: &Path) -> Result<Vec<Finding>, Refusal> {
-        let request = super::Request { modules: BTreeSet::from([dir.to_owned()]), named: Some(dir), cancelled: None };
+        let request =
+            super::Request { modules: BTreeSet::from([dir.to_owned()]), named: Some(dir), ..Default::default() };
         let compared = self.compare(&mut Base::of(before.clone()), &request, &|_, _| {});
         let change =
             compared.impacts.iter().find_map(|impact| Some((&impact.deployment.name, impact.changes.first()?)));
