@@ -149,7 +149,7 @@ describe("VS Code", () => {
     await editor.open("toml/lifecycle-ls.toml");
     await until(() => editor.errors(), 1);
     await editor.goTo(sandbox.find("toml/lifecycle-ls.toml", "false"));
-    await editor.hover(/"off"/);
+    await editor.hover(/`off`/);
     sandbox.write("toml/lifecycle-ls.toml", "");
     await until(() => editor.errors(), 0);
   });
