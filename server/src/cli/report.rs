@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use lifecycle_engine::{Finding, Location, SourceFile};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::project::paths::{folder_of, relative};
@@ -15,7 +15,8 @@ pub(super) struct Report<'a> {
     cwd: &'a Path,
     findings: Vec<Finding>,
     files: FxHashMap<Arc<Path>, File>,
-    quotable: FxHashSet<Location>,
+    /// Whether the first line of a location may be shown.
+    quotable: FxHashMap<Location, bool>,
 }
 
 /// A location as users count: from 1, in characters.
@@ -31,7 +32,7 @@ pub(super) struct Place<'a> {
 
 impl<'a> Report<'a> {
     pub(super) fn new(cwd: &'a Path) -> Self {
-        Self { cwd, findings: Vec::new(), files: FxHashMap::default(), quotable: FxHashSet::default() }
+        Self { cwd, findings: Vec::new(), files: FxHashMap::default(), quotable: FxHashMap::default() }
     }
 
     pub(super) fn add(&mut self, project: &Project, findings: Vec<Finding>) {
@@ -50,7 +51,9 @@ impl<'a> Report<'a> {
         let new = || File { name: relative(path, self.cwd), source: None, lines: OnceLock::new() };
         let file = self.files.entry(path.clone()).or_insert_with(new);
         file.source = file.source.take().or_else(|| project.file(path));
-        self.quotable.extend(project.may_quote(location).then(|| location.clone()));
+        if file.source.is_some() {
+            self.quotable.entry(location.clone()).or_insert_with(|| project.may_quote(location));
+        }
     }
 
     pub(super) fn has_text(&self, location: &Location) -> bool {
@@ -71,7 +74,7 @@ impl<'a> Report<'a> {
     /// The line on which a location starts, without its ending, and the part of it that the location covers.
     /// Nothing for a line that may hold a secret.
     pub(super) fn first_line(&self, location: &Location) -> Option<(&str, Range<usize>)> {
-        self.quotable.get(location)?;
+        self.quotable.get(location).filter(|&&is_quotable| is_quotable)?;
         let (file, span) = (&self.files[&location.path], location.span.range());
         let (starts, number) = (&file.lines().starts, file.position(span.start).0);
         let start = starts[number - 1];

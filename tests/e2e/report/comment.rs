@@ -184,3 +184,16 @@ fn annotations_stand_on_the_edited_line() {
     assert_eq!(gitlab[0]["location"], json!({"path": "main.tf", "lines": {"begin": 8, "end": 8}}));
     assert_eq!(gitlab[0]["check_name"], "data-loss");
 }
+
+#[test]
+fn an_item_of_a_list_is_an_edit_and_so_is_a_change_of_its_length() {
+    let version = |items: &str| {
+        local("all", items) + &block("terraform_data.a", "count = 3; triggers_replace = local.all[count.index]")
+    };
+    let before = version("[\n1,\n2,\n3,\n4]");
+    assert!(
+        printed(&before, &version("[\n1,\n5,\n3,\n4]"), "markdown")
+            .contains("`main.tf:4`: `local.all` changed: `2` → `5`")
+    );
+    assert_eq!(printed(&before, &version("[\n2,\n3,\n4]"), "markdown").matches("`local.all` changed").count(), 1);
+}

@@ -64,10 +64,10 @@ impl<'a> Evaluator<'a> {
     /// The result of `work`, or of its last run at this site if that had the same operand and read the same.
     fn remembered(&mut self, site: Site, operand: &Value, work: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         let (steps, doubts) = (self.steps_left, self.doubts);
-        let Some(known) = self.scope.memo().and_then(|memo| memo.0.get(&site).cloned()) else {
+        let Some(known) = self.scope.memo().and_then(|memo| memo.records.get(&site).cloned()) else {
             let outcome = work(self);
             if let Some(memo) = self.scope.memo().filter(|_| steps - self.steps_left >= MIN_STEPS) {
-                memo.0.insert(site, None);
+                memo.records.insert(site, None);
             }
             return outcome;
         };
@@ -84,8 +84,10 @@ impl<'a> Evaluator<'a> {
         self.inputs.iter_mut().for_each(|outer| outer.extend_from_slice(&inputs));
         let record = |value| Record { given, inputs, value, doubts: self.doubts - doubts }.into();
         match self.scope.memo() {
-            Some(memo) if steps - self.steps_left >= MIN_STEPS => memo.0.insert(site, outcome.clone().ok().map(record)),
-            memo => memo.and_then(|memo| memo.0.remove(&site)),
+            Some(memo) if steps - self.steps_left >= MIN_STEPS => {
+                memo.records.insert(site, outcome.clone().ok().map(record))
+            }
+            memo => memo.and_then(|memo| memo.records.remove(&site)),
         };
         outcome
     }

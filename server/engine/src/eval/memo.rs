@@ -17,7 +17,22 @@ pub(super) const MIN_STEPS: usize = 48;
 
 /// By address, so the expressions must outlive it. A place without a record has been costly once.
 #[derive(Default)]
-pub(crate) struct Memo(pub(super) FxHashMap<Site, Option<Rc<Record>>>);
+pub(crate) struct Memo {
+    pub(super) records: FxHashMap<Site, Option<Rc<Record>>>,
+    conversions: FxHashMap<Site, (Identity, Value)>,
+}
+
+impl Memo {
+    /// What `convert` makes of a value under a type constraint. Each instance of a module may be given the same list.
+    pub(crate) fn converted(&mut self, constraint: &Expr, value: &Value, convert: impl FnOnce() -> Value) -> Value {
+        let (site, identity) = (Site::of(constraint), Identity::of(value));
+        match self.conversions.get(&site) {
+            Some((given, converted)) if *given == identity => converted.clone(),
+            _ if value.size() < MIN_STEPS => convert(),
+            _ => self.conversions.entry(site).insert_entry((identity, convert())).get().1.clone(),
+        }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Site {

@@ -14,6 +14,8 @@ use crate::syntax::Location;
 /// Listing the heirs of every flag is quadratic when many flags share many dependencies. So the walks share this many
 /// steps, or a few passes over the graph if that is more.
 const STEPS: usize = 1 << 18;
+/// The same for the heirs that they list, each of which costs a place and an edit.
+const HEIRS: usize = 1 << 14;
 const PASSES: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,10 +150,10 @@ impl<'a> Node<'a> {
     pub fn heirs(self, likely: bool) -> Heirs<'a> {
         let graph = self.instance.graph;
         let inheritance = graph.inheritance();
-        let mut steps = match self.flag() {
-            Flag::Written => STEPS.max(PASSES * inheritance.reached.len()) / inheritance.written,
+        let [mut steps, most] = [STEPS, HEIRS].map(|shared| match self.flag() {
+            Flag::Written => shared.max(PASSES * inheritance.reached.len()) / inheritance.written,
             _ => usize::MAX,
-        };
+        });
         let (mut seen, mut pending, mut nodes) =
             (FxHashSet::from_iter([self.vertex()]), VecDeque::from([self.vertex()]), Vec::new());
         while let Some(vertex) = pending.pop_front() {
@@ -161,7 +163,9 @@ impl<'a> Node<'a> {
                 &unreached
             });
             for &(to, _) in edges.iter().filter(|&&(to, certain)| (certain || likely) && seen.insert(to)) {
-                let Some(left) = steps.checked_sub(1) else { return Heirs { nodes, complete: false } };
+                let Some(left) = steps.checked_sub(1).filter(|_| nodes.len() < most) else {
+                    return Heirs { nodes, complete: false };
+                };
                 steps = left;
                 pending.push_back(to);
                 nodes.extend(graph.node(to).filter(|node| node.is_resource() && !node.decl.writes_flag()));

@@ -279,7 +279,9 @@ impl<'a> Explainer<'_, 'a> {
 fn trace_step<'a>(old: Option<&Trace<'a>>, new: &Trace<'a>, path: &[Value]) -> Step {
     let focus = Focus::on(old, new, path);
     let location = focus.location.clone().or(new.attr.map(Attr::key)).unwrap_or_else(|| new.node.decl.location());
-    let before: FxHashMap<u64, &Read> = old.iter().flat_map(|old| &old.reads).map(|read| (read.name, read)).collect();
+    let names: FxHashSet<_> = new.reads.iter().filter(|read| focus.covers(read)).map(|read| read.name).collect();
+    let before = old.iter().flat_map(|old| &old.reads).filter(|read| names.contains(&read.name));
+    let before: FxHashMap<u64, &Read> = before.map(|read| (read.name, read)).collect();
     let is_sensitive =
         old.into_iter().chain([new]).any(is_sensitive) || path.iter().filter_map(Value::as_str).any(names_a_secret);
     let mut step = Step { is_edit: focus.is_edited(), is_sensitive, ..Step::default() };
@@ -287,7 +289,8 @@ fn trace_step<'a>(old: Option<&Trace<'a>>, new: &Trace<'a>, path: &[Value]) -> S
         let was = before.get(&read.name);
         let differs = was.map_or(read.value.pending().into(), |was| Difference::between(&was.value, &read.value));
         match &read.source {
-            _ if differs == Difference::None || step.further.len() == MAX_CHAINS => {}
+            _ if step.further.len() == MAX_CHAINS => break,
+            _ if differs == Difference::None => {}
             Source::File(name) => {
                 let file = name.as_ref().map_or("a file that it reads".to_owned(), |name| format!("`{name}`"));
                 step.known.extend(prefixed(format!("{file} changed"), location.clone(), Vec::new()))
@@ -334,7 +337,7 @@ impl<'p, 'a> Focus<'p, 'a> {
     pub(super) fn on(old: Option<&Trace<'a>>, new: &Trace<'a>, path: &'p [Value]) -> Self {
         let side = |trace: &Trace<'a>| trace.attr.map(|attr| (attr, attr.expr()));
         let mut focus = Self { old: old.and_then(side), new: side(new), path, location: None };
-        focus.narrow();
+        focus.narrow(new.value.get_path(path).is_ok());
         focus
     }
 
@@ -349,18 +352,35 @@ impl<'p, 'a> Focus<'p, 'a> {
         if self.new.is_some_and(|(_, expr)| expr.unwrapped().traversal().is_some()) { self.path } else { &[] }
     }
     fn is_edited(&self) -> bool {
-        let spelt = |side: Option<(Attr<'_>, &Expr)>| side.map(|(attr, expr)| spelling(attr, expr));
-        spelt(self.old) != spelt(self.new)
-    }
-
-    /// Descends into objects that are written out, along the path.
-    fn narrow(&mut self) {
-        while let (Some((attr, expr)), Some((name, rest))) = (self.new, self.path.split_first())
-            && let (ExprKind::Object(entries), Some(name)) = (&expr.unwrapped().kind, name.as_str())
-            && let Some((key, value)) = entries.iter().rfind(|(key, _)| key.as_str().is_some_and(|key| key == name))
-        {
-            self.old = self.old.and_then(|(attr, expr)| Some((attr, expr.unwrapped().entry(name)?)));
-            (self.new, self.path, self.location) = (Some((attr, value)), rest, Some(attr.locate(key)));
+        match self.old.zip(self.new) {
+            Some(((was, old), (is, new))) if was.text_of(old) == is.text_of(new) => false,
+            Some(((_, old), (_, new))) if items(old).zip(items(new)).is_some_and(|(a, b)| a.len() != b.len()) => true,
+            Some(((was, old), (is, new))) => spelling(was, old) != spelling(is, new),
+            None => self.old.or(self.new).is_some(),
         }
     }
+
+    /// Descends along the path into objects and lists that are written out. A list that changes its length is one
+    /// edit, however many of its items move. `has_indexes` is false where a list has become a set.
+    fn narrow(&mut self, has_indexes: bool) {
+        while let (Some((attr, expr)), Some((step, rest))) = (self.new, self.path.split_first()) {
+            let (old, new, place) = if let (ExprKind::Object(entries), Some(name)) =
+                (&expr.unwrapped().kind, step.as_str())
+                && let Some((key, value)) = entries.iter().rfind(|(key, _)| key.as_str().is_some_and(|key| key == name))
+            {
+                (self.old.and_then(|(attr, expr)| Some((attr, expr.unwrapped().entry(name)?))), value, key)
+            } else if let (Some((was, old)), Some(new), Ok(at)) = (self.old, items(expr), step.to_index())
+                && let Some(old) = items(old).filter(|old| has_indexes && old.len() == new.len() && at < new.len())
+            {
+                (Some((was, &old[at])), &new[at], &new[at])
+            } else {
+                return;
+            };
+            (self.old, self.new, self.path, self.location) = (old, Some((attr, new)), rest, Some(attr.locate(place)));
+        }
+    }
+}
+
+fn items(expr: &Expr) -> Option<&[Expr]> {
+    if let ExprKind::Tuple(items) = &expr.unwrapped().kind { Some(items) } else { None }
 }

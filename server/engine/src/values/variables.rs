@@ -70,10 +70,12 @@ impl<'a> Evaluation<'a> {
         let name = |value: &Value, constraint: Attr<'_>| (value.fingerprint(), spelling(constraint, constraint.expr()));
         let is_done = |it: &Attr<'_>| !trace.value.is_known() && self.converted.contains(&name(&trace.value, *it));
         if let Some(constraint) = node.decl.attr("type").filter(|it| !is_done(it)) {
-            self.steps_left = self.steps_left.saturating_sub(trace.value.size() / 4);
-            let converted =
-                (self.steps_left > 0).then(|| trace.value.convert(&Type::from_constraint(constraint.expr())));
-            trace.value = converted.and_then(Result::ok).unwrap_or(trace.value);
+            let given = &trace.value;
+            trace.value = self.memo.converted(constraint.expr(), given, || {
+                self.steps_left = self.steps_left.saturating_sub(given.size() / 4);
+                let converted = (self.steps_left > 0).then(|| given.convert(&Type::from_constraint(constraint.expr())));
+                converted.and_then(Result::ok).unwrap_or_else(|| given.clone())
+            });
             self.converted.extend((!trace.value.is_known()).then(|| name(&trace.value, constraint)));
         }
         if is_declared_sensitive(node) {

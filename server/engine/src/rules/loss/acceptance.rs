@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::data_loss::RULE;
 use crate::edit::text::next_line;
@@ -35,79 +35,107 @@ enum Scope<'a> {
     Apart,
 }
 
-type ByFile<'a> = FxHashMap<&'a Path, Vec<Comment<'a>>>;
+/// The comments of one version.
+#[derive(Default)]
+struct Index<'a> {
+    /// By the address that they start with, each with its folder.
+    named: FxHashMap<&'a str, Vec<(&'a Path, Comment<'a>)>>,
+    whole_files: FxHashMap<&'a Path, Comment<'a>>,
+    /// All others, in order of position.
+    placed: FxHashMap<&'a Path, Vec<Comment<'a>>>,
+    texts: FxHashSet<(&'a Path, &'a str)>,
+}
 
 pub(super) struct Comments<'p, 'a> {
     plan: &'p Plan<'a>,
-    new: OnceCell<ByFile<'a>>,
-    old: OnceCell<ByFile<'a>>,
+    new: OnceCell<Index<'a>>,
+    old: OnceCell<Index<'a>>,
+    /// The addresses in memory of those that belong to a block which has a loss of its own.
+    taken: OnceCell<FxHashSet<*const u8>>,
 }
 
 impl<'p, 'a> Comments<'p, 'a> {
     pub fn new(plan: &'p Plan<'a>) -> Self {
-        Self { plan, new: OnceCell::new(), old: OnceCell::new() }
+        Self { plan, new: OnceCell::new(), old: OnceCell::new(), taken: OnceCell::new() }
     }
 
     /// Why the loss of this instance is intended, if a comment says so.
     pub fn reason(&self, step: &Step<'a>) -> Option<&'a str> {
-        let new = self.new.get_or_init(|| read_all(self.plan.root.graph));
-        let named =
-            || new.iter().flat_map(|(path, all)| all.iter().filter(|it| it.names(path, step))).min_by_key(|it| it.text);
-        let found = named().or_else(|| step.place.nodes(self.plan.root).find_map(|node| on_block(new, node)));
+        let new = self.new.get_or_init(|| Index::of(self.plan.root.graph));
+        let found = new.naming(step).or_else(|| step.place.nodes(self.plan.root).find_map(|node| new.on_block(node)));
         let for_deleted = || {
             let was = step.was.filter(|_| step.node.is_none())?;
-            let old = self.old.get_or_init(|| read_all(was.instance.graph));
+            let old = self.old.get_or_init(|| Index::of(was.instance.graph));
             let (path, gap) = (&*step.location.path, step.location.span.start as usize);
-            let is_new = |it: &Comment<'_>| old.get(path).is_none_or(|old| old.iter().all(|old| old.text != it.text));
-            let stands_in = |it: &&Comment<'_>| match it.scope {
-                Scope::Named(_) => false,
-                Scope::File => true,
-                Scope::Apart => it.covers.contains(&gap) && is_new(it),
-                Scope::Block => it.covers.contains(&gap) && is_new(it) && !self.is_on_a_loss(new, it),
-            };
-            let in_place = new.get(path).and_then(|all| all.iter().find(stands_in));
-            in_place.or_else(|| [was].into_iter().chain(was.instance.callers()).find_map(|node| on_block(old, node)))
+            let is_free = |it: &Comment<'_>| it.scope == Scope::Apart || !self.is_taken(new, it);
+            let stands_in =
+                |it: &&Comment<'a>| it.covers.contains(&gap) && !old.texts.contains(&(path, it.text)) && is_free(it);
+            let in_place = new.whole_files.get(path).or_else(|| new.near(path, gap..gap + 1).find(stands_in));
+            in_place.or_else(|| [was].into_iter().chain(was.instance.callers()).find_map(|node| old.on_block(node)))
         };
         found.or_else(for_deleted).map(|comment| comment.reason)
     }
 
-    fn is_on_a_loss(&self, all: &ByFile<'a>, comment: &Comment<'_>) -> bool {
-        let mut blocks = self.plan.losses().filter_map(|step| step.node);
-        blocks.any(|node| on_block(all, node).is_some_and(|own| std::ptr::eq(own.text, comment.text)))
+    fn is_taken(&self, new: &Index<'a>, comment: &Comment<'_>) -> bool {
+        let all = || self.plan.losses().filter_map(|step| Some(new.on_block(step.node?)?.text.as_ptr())).collect();
+        self.taken.get_or_init(all).contains(&comment.text.as_ptr())
     }
 }
 
-impl Comment<'_> {
-    /// Whether it names the instance, its block or a call around it. In a module, the block's own address does too.
-    fn names(&self, file: &Path, step: &Step<'_>) -> bool {
-        let Scope::Named(name) = self.scope else { return false };
-        let is_named =
-            |address: String| address.strip_prefix(name).is_some_and(|it| it.is_empty() || it.starts_with(['.', '[']));
-        let beside = step.node.or(step.was).filter(|node| file.parent() == Some(&*node.instance.module.dir));
-        is_named(step.place.to_string())
-            || is_named(step.place.without_keys().to_string())
-            || beside.is_some_and(|node| is_named(node.decl.address().to_string()))
+impl<'a> Index<'a> {
+    /// The author of a downloaded module cannot accept a loss for its user.
+    fn of(graph: &'a Graph) -> Self {
+        let mut index = Self::default();
+        for module in graph.modules().filter(|module| !module.folder.downloaded) {
+            for (file, path) in module.files.iter().map(|file| (file, &**file.path())) {
+                for comment in directives(file).into_iter().filter_map(|it| read(file, it)) {
+                    index.texts.insert((path, comment.text));
+                    match comment.scope {
+                        Scope::Named(name) => index.named.entry(name).or_default().push((&module.dir, comment)),
+                        Scope::File => _ = index.whole_files.entry(path).or_insert(comment),
+                        Scope::Block | Scope::Apart => index.placed.entry(path).or_default().push(comment),
+                    }
+                }
+            }
+        }
+        index
     }
-}
 
-fn on_block<'c, 'a>(all: &'c ByFile<'a>, node: Node<'_>) -> Option<&'c Comment<'a>> {
-    node.decl.blocks().find_map(|block| {
-        let span = block.span().range();
-        all.get(&**block.file.path())?.iter().find(|it| match it.scope {
-            Scope::Named(_) => false,
-            Scope::File => true,
-            Scope::Block => it.covers.contains(&span.start) || span.contains(&it.start),
-            Scope::Apart => span.contains(&it.start),
+    /// One that names the instance, its block or a call around it. In a module, the block's own address does too.
+    fn naming(&self, step: &Step<'_>) -> Option<&Comment<'a>> {
+        let starting = |address: String, folder: Option<&Path>| {
+            let ends = address.match_indices(['.', '[']).map(|(at, _)| at).chain([address.len()]);
+            let mut found = ends.rev().filter_map(|end| self.named.get(&address[..end])).flatten();
+            found.find(|(dir, _)| folder.is_none_or(|folder| folder == *dir)).map(|(_, comment)| comment)
+        };
+        if self.named.is_empty() {
+            return None;
+        }
+        starting(step.place.to_string(), None)
+            .or_else(|| starting(step.place.without_keys().to_string(), None))
+            .or_else(|| {
+                step.node
+                    .or(step.was)
+                    .and_then(|node| starting(node.decl.address().to_string(), Some(&node.instance.module.dir)))
+            })
+    }
+
+    /// Those that stand in `span` or cover its start.
+    fn near(&self, path: &Path, span: Range<usize>) -> impl Iterator<Item = &Comment<'a>> {
+        let all = self.placed.get(path).map_or(&[][..], Vec::as_slice);
+        let before = &all[..all.partition_point(|it| it.start.min(it.covers.start) < span.end)];
+        before.iter().rev().take_while(move |it| it.start.max(it.covers.end) > span.start)
+    }
+
+    fn on_block(&self, node: Node<'_>) -> Option<&Comment<'a>> {
+        node.decl.blocks().find_map(|block| {
+            let (path, span) = (&**block.file.path(), block.span().range());
+            let is_on = |it: &&Comment<'_>| {
+                span.contains(&it.start) || (it.scope == Scope::Block && it.covers.contains(&span.start))
+            };
+            self.near(path, span.clone()).find(is_on).or_else(|| self.whole_files.get(path))
         })
-    })
-}
-
-/// The author of a downloaded module cannot accept a loss for its user.
-fn read_all(graph: &Graph) -> ByFile<'_> {
-    let files = graph.modules().filter(|module| !module.folder.downloaded).flat_map(|module| module.files.iter());
-    let comments = files
-        .map(|file| (&**file.path(), Vec::from_iter(directives(file).into_iter().filter_map(|it| read(file, it)))));
-    comments.filter(|(_, comments)| !comments.is_empty()).collect()
+    }
 }
 
 fn read(file: &SourceFile, directive: Directive) -> Option<Comment<'_>> {
