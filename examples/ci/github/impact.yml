@@ -19,8 +19,16 @@ jobs:
         with:
           fetch-depth: 2
           persist-credentials: false
+      - uses: actions/cache@v4
+        with:
+          path: ${{ runner.temp }}/modules
+          key: lifecycle-ls-${{ hashFiles('**/*.tf', '**/*.tofu', '**/*.hcl') }}
+          restore-keys: lifecycle-ls-
       - name: Compare
         run: |
+          # A remote module that cannot be downloaded is reported as not analysed.
+          export LIFECYCLE_LS_CACHE=$RUNNER_TEMP/modules
+          lifecycle-ls fetch --base HEAD^1 || true
           report=$RUNNER_TEMP/impact.md
           lifecycle-ls impact --base HEAD^1 --format markdown >"$report" || true
           cat "$report" >>"$GITHUB_STEP_SUMMARY"

@@ -12,7 +12,8 @@ impact:
       git cat-file -e "$base" 2>/dev/null || git fetch --quiet --depth=1 origin "$base"
       work=$(mktemp -d)
       status=0
-      # A tree is taken as it is, so no history is needed.
+      # A tree is taken as it is, so no history is needed. A module that cannot be downloaded is reported as not analysed.
+      lifecycle-ls fetch --base "$base^{tree}" || true
       lifecycle-ls impact --base "$base^{tree}" --format gitlab >"$work/code-quality.json" || true
       lifecycle-ls impact --base "$base^{tree}" --format markdown --fail-on-data-loss >"$work/impact.md" || status=$?
       [ -s "$work/impact.md" ] || echo '### Not analysed: the comparison did not run' >"$work/impact.md"
