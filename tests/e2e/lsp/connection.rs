@@ -17,6 +17,8 @@ pub struct Connection {
     process: Child,
     input: Option<ChildStdin>,
     output: Receiver<Value>,
+    /// The lines of standard error that came before the last message received.
+    pub log: Vec<String>,
 }
 
 impl Connection {
@@ -37,7 +39,7 @@ impl Connection {
             std::iter::from_fn(|| read_message(&mut stdout)).try_for_each(|message| sender.send(message))
         });
         thread::spawn(move || stderr.lines().try_for_each(|line| log.send(json!({ "log": line.unwrap() }))));
-        Self { input: process.stdin.take(), process, output }
+        Self { input: process.stdin.take(), process, output, log: Vec::new() }
     }
 
     pub fn write(&mut self, bytes: &[u8]) {
@@ -58,7 +60,7 @@ impl Connection {
         loop {
             let message = self.output.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok()?;
             match message["log"].as_str() {
-                Some(line) => assert!(!line.contains("panicked"), "{line}\n{:?}", self.output.recv_timeout(PATIENCE)),
+                Some(line) => { assert!(!line.contains("panicked"), "{line}\n{:?}", self.output.recv_timeout(PATIENCE)); self.log.push(line.to_owned()); }
                 None => return Some(message),
             }
         }

@@ -2,6 +2,7 @@
 
 mod comment;
 mod loss;
+mod secrets;
 
 use crate::sandbox::{Run, Sandbox};
 
