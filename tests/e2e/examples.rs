@@ -19,3 +19,13 @@ fn each_example_gives_its_finding_and_its_fix_mends_it() {
     sandbox.run("check --fix --unsafe-fixes").exits(0);
     assert_eq!(sandbox.findings(""), [""; 0]);
 }
+
+#[test]
+fn the_readme_shows_the_comment_of_the_example() {
+    const COMMAND: &str = "impact --base-dir ../before --format markdown";
+    let sandbox = copy_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/pull-request"));
+    let comment = sandbox.run_in("after", COMMAND).exits(0).stdout;
+    let quoted: String = comment.lines().map(|line| format!("> {line}").trim_end().to_owned() + "\n").collect();
+    let readme = include_str!("../../README.md").replace('\r', "");
+    assert!(readme.contains(COMMAND) && readme.contains(&format!("\n\n{quoted}\n")), "the README lacks:\n{quoted}");
+}

@@ -167,8 +167,11 @@ impl Page<'_> {
         let brief = |entry: &Entry| {
             let others =
                 if entry.others.is_empty() { String::new() } else { format!(", with {} more", entry.others.len()) };
-            let edit =
-                entry.lead.chain.last().map(|edit| format!(" ({})", code(&self.outlook.line_of(&edit.location))));
+            let edit = entry
+                .lead
+                .chain
+                .last()
+                .map(|edit| format!(", because of {}", code(&self.outlook.line_of(&edit.location))));
             format!("{}{others}{}", headline(&entry.lead), edit.unwrap_or_default())
         };
         let counted = |rest: &[Entry]| prose(&by_type(rest.iter().flat_map(Entry::all)));
@@ -232,7 +235,8 @@ impl Page<'_> {
         let numbers = kinds.map(|(action, noun)| (tally.get(action, true) + tally.get(action, false), noun));
         let summary = listed(numbers.into_iter().filter(|it| it.0 > 0).map(|(number, noun)| count(number, noun)), 2);
         let brief = |it: &Affected| {
-            let edit = it.chain.last().map(|edit| format!(" ({})", code(&self.outlook.line_of(&edit.location))));
+            let edit =
+                it.chain.last().map(|edit| format!(", because of {}", code(&self.outlook.line_of(&edit.location))));
             headline(it) + &edit.unwrap_or_default()
         };
         if all.is_empty() { String::new() } else { self.folded(&summary, all, brief, |rest| prose(&by_type(rest))) }
