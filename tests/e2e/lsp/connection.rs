@@ -60,7 +60,10 @@ impl Connection {
         loop {
             let message = self.output.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok()?;
             match message["log"].as_str() {
-                Some(line) => { assert!(!line.contains("panicked"), "{line}\n{:?}", self.output.recv_timeout(PATIENCE)); self.log.push(line.to_owned()); }
+                Some(line) => {
+                    assert!(!line.contains("panicked"), "{line}\n{:?}", self.output.recv_timeout(PATIENCE));
+                    self.log.push(line.to_owned());
+                }
                 None => return Some(message),
             }
         }

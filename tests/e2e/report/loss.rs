@@ -1,6 +1,7 @@
 //! `data-loss`, `deletion-protected` and the gate.
 
 use super::{block, database, impact, versions};
+use crate::sandbox::Sandbox;
 
 const ACCEPT: &str = "# lifecycle-ls: ignore[data-loss] restored from a snapshot\n";
 
@@ -115,4 +116,38 @@ fn an_object_that_is_only_forgotten_keeps_its_data() {
     let version = |encrypted| database(encrypted, "deletion_protection = true; lifecycle {; destroy = false; }");
     let run = impact(&versions(&version("false"), &version("true")), "--dialect opentofu --fail-on-data-loss").exits(0);
     assert!(run.stdout.contains("will be replaced, and the old object only leaves the state\n"), "{run:#?}");
+}
+
+#[test]
+fn a_comment_at_an_input_accepts_the_loss_in_its_deployment_alone() {
+    let named = "# lifecycle-ls: ignore[data-loss] aws_db_instance.orders: only test data\n";
+    let module = "variable \"on\" {\n  type = bool\n}\n".to_owned() + &database("var.on", "skip_final_snapshot = true");
+    let unit = "terraform {\n  source = \"../app\"\n}\ninputs = {\nOTHERother = 1\nOWNon = VALUE\n}\n";
+    for (path, text, lost_in) in
+        [("app/envs/ENV.tfvars", "OTHERother = 1\nOWNon = VALUE\n", "app@prod"), ("ENV/terragrunt.hcl", unit, "prod")]
+    {
+        let sandbox = Sandbox::new(&[("before/app/main.tf", &module), ("after/app/main.tf", &module)]);
+        let write = |version: &str, name: &str, value: &str, [other, own]: [&str; 2]| {
+            let text = text.replace("VALUE", value).replace("OTHER", other).replace("OWN", own);
+            sandbox.write(&format!("{version}/{}", path.replace("ENV", name)), text);
+        };
+        write("before", "dev", "false", ["", ""]);
+        write("before", "prod", "false", ["", ""]);
+        write("after", "prod", "true", [ACCEPT, ""]);
+        for comments in [["", ACCEPT], [named, ""]] {
+            write("after", "dev", "true", comments);
+            let report = impact(&sandbox, "--format json").json();
+            assert_eq!(report["verdict"], format!("Replaces 1 database in `{lost_in}`"), "{comments:?}");
+        }
+    }
+}
+
+#[test]
+fn a_name_in_a_module_does_not_accept_its_namesake_in_the_root() {
+    let call = "module \"m\" {\n  source = \"./m\"\n}\n";
+    let sandbox = versions(&(database("false", "") + call), &(database("true", "") + call));
+    sandbox.write("before/m/main.tf", database("false", ""));
+    let named = "# lifecycle-ls: ignore[data-loss] aws_db_instance.orders: only test data\n";
+    sandbox.write("after/m/main.tf", database("true", "") + named);
+    assert_eq!(impact(&sandbox, "--format json").findings(), ["main.tf:1 hint data-loss"]);
 }

@@ -21,11 +21,26 @@ const INPUTS: [(&str, &str, &str, (&str, &str)); 12] = [
     ("environment", PLAIN, "var.v.k", ("envs/prod.tfvars", "v = { k = \"SECRET\", SECRET = 1 }\n")),
     ("keys", PLAIN, "keys(var.v)[0]", ("terraform.tfvars", "v = {\n  SECRET = 1\n}\n")),
     ("unit", PLAIN, "var.v", ("terragrunt.hcl", "locals {\n  l = \"SECRET\"\n}\ninputs = {\n  v = local.l\n}\n")),
-    ("configured", PLAIN, "var.v", ("../lifecycle-ls.toml", "[[deployments]]\nroot = \"configured\"\nvars = { v = \"SECRET\" }\n")),
+    (
+        "configured",
+        PLAIN,
+        "var.v",
+        ("../lifecycle-ls.toml", "[[deployments]]\nroot = \"configured\"\nvars = { v = \"SECRET\" }\n"),
+    ),
     ("default", "", "var.v", ("v.tf", "variable \"v\" {\n  default   = \"SECRET\"\n  sensitive = true\n}\n")),
-    ("callee", SENSITIVE, "var.v", ("../caller/main.tf", "module \"m\" {\n  source = \"../callee\"\n  v      = \"SECRET\"\n}\n")),
+    (
+        "callee",
+        SENSITIVE,
+        "var.v",
+        ("../caller/main.tf", "module \"m\" {\n  source = \"../callee\"\n  v      = \"SECRET\"\n}\n"),
+    ),
     ("marked", "", "local.l", ("l.tf", "locals {\n  l = sensitive(\"SECRET\")\n}\n")),
-    ("argument", "", "aws_db_instance.d.password", ("d.tf", "resource \"aws_db_instance\" \"d\" {\n  password = \"SECRET\"\n}\n")),
+    (
+        "argument",
+        "",
+        "aws_db_instance.d.password",
+        ("d.tf", "resource \"aws_db_instance\" \"d\" {\n  password = \"SECRET\"\n}\n"),
+    ),
     ("file", "", "yamldecode(file(\"f.yaml\")).k", ("f.yaml", "k: SECRET\n")),
     ("template", "", "templatefile(\"t.tftpl\", {})", ("t.tftpl", "SECRET")),
 ];
@@ -128,7 +143,10 @@ fn ask_the_commands(seed: u64, sandbox: &Sandbox) {
 
     let change = json!({"actions": ["create", "delete"], "before": {"name": MARK, "path": "a"}, "after": {"name": MARK, "path": MARK}});
     let role = json!({"address": "aws_iam_role.named", "mode": "managed", "type": "aws_iam_role", "name": "named", "change": change});
-    sandbox.write("plan.json", json!({"format_version": "1.2", "planned_values": {}, "resource_changes": [role]}).to_string());
+    sandbox.write(
+        "plan.json",
+        json!({"format_version": "1.2", "planned_values": {}, "resource_changes": [role]}).to_string(),
+    );
     assert!(printed(seed, sandbox, "check tfvars --plan plan.json").contains("error[cbd-name-collision]"));
 }
 
@@ -136,13 +154,17 @@ fn ask_the_commands(seed: u64, sandbox: &Sandbox) {
 fn ask_the_server(seed: u64, editor: &mut Editor, files: &[(String, String)]) {
     editor.initialize(json!({ "capabilities": full_capabilities(), "rootUri": editor.uri("") }));
     let mut said = String::new();
-    for (name, text) in files.iter().filter(|(name, _)| [".tf", ".tfvars", ".hcl"].iter().any(|it| name.ends_with(it))) {
+    for (name, text) in files.iter().filter(|(name, _)| [".tf", ".tfvars", ".hcl"].iter().any(|it| name.ends_with(it)))
+    {
         editor.open(name);
         if text.contains("\"named\"") {
             let is_compared = |it: &serde_json::Value| it["code"] == "cbd-name-collision" && it["severity"] == 1;
-            editor.wait("a comparison", |editor| editor.shown(name).iter().any(|it| is_compared(it) || it["code"] == "prevent-destroy-violated"));
+            editor.wait("a comparison", |editor| {
+                editor.shown(name).iter().any(|it| is_compared(it) || it["code"] == "prevent-destroy-violated")
+            });
         }
-        let lines = text.lines().enumerate().filter(|(_, line)| ["local.s", " s = ", MARK].iter().any(|it| line.contains(it)));
+        let lines =
+            text.lines().enumerate().filter(|(_, line)| ["local.s", " s = ", MARK].iter().any(|it| line.contains(it)));
         for (line, character) in lines.flat_map(|(number, line)| [(number, 2), (number, line.len() - 1)]) {
             let place = json!({ "textDocument": { "uri": editor.uri(name) }, "position": { "line": line, "character": character } });
             said += &editor.request("textDocument/hover", place).to_string();

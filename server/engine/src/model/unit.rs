@@ -14,6 +14,8 @@ use crate::syntax::{Location, SourceFile};
 #[derive(Debug, Default)]
 pub(crate) struct Unit {
     pub place: Arc<Place>,
+    /// Its `terragrunt.hcl`.
+    pub file: Option<SourceFile>,
     /// The unit's own configuration files and the generated ones. They win over the root's files of the same name.
     pub files: Vec<SourceFile>,
     /// Each generated file, the block that writes it, and its contents.

@@ -107,7 +107,7 @@ impl Session<'_> {
                 add_setting(&mut deployment, (kind, label), section, &section.value, bearing);
             }
         }
-        unit.place = self.place.clone();
+        (unit.place, unit.file) = (self.place.clone(), self.open.first().map(|own| own.file.clone()));
         unit.input_definitions
             .extend((0..self.open.len()).filter(|&it| self.open[it].owner == 0).rev().map(|it| self.key(it, "inputs")));
         (unit.dependencies, unit.unread) = (std::mem::take(&mut self.dependencies), std::mem::take(&mut self.unread));

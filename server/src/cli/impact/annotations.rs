@@ -4,7 +4,7 @@ use lifecycle_engine::Severity;
 
 use super::entries::{Entries, Entry, Harm};
 use super::outlook::{DATA_LOSS, Gap, Outlook};
-use super::words::{cause, predicate, within};
+use super::words::{aside, cause, predicate};
 use crate::cli::format::Annotation;
 use crate::cli::report::{Place, fingerprint};
 use crate::cli::terminal::{listed, printable};
@@ -30,7 +30,7 @@ fn edit<'o>(outlook: &'o Outlook, Entry { lead, others }: &Entry) -> Option<Anno
         Harm::Deletion => (change.action.name(), Severity::Warning, ""),
         _ => (change.action.name(), Severity::Hint, ""),
     };
-    let (place, deployments) = (outlook.report.place(&edit.location), within(&lead.deployments));
+    let (place, deployments) = (outlook.report.place(&edit.location), aside(&lead.deployments));
     let message = format!("{}, so `{}` {}{deployments}{loss}", cause(outlook, edit), change.address, predicate(change));
     let names = others.iter().map(|it| format!("`{}`", it.change.address));
     let with_it = (!others.is_empty()).then(|| format!("with it: {}", listed(names, NAMED)));

@@ -9,7 +9,7 @@ use super::markup::{cell, code, prose};
 use super::outlook::{Gap, Outlook};
 use super::tally::{Tally, rows};
 use super::verdict::verdict;
-use super::words::{HOW_TO_ACCEPT, by_type, cause, fitting, instance_lines, predicate, within};
+use super::words::{HOW_TO_ACCEPT, aside, by_type, cause, fitting, instance_lines, predicate, within};
 use crate::cli::terminal::{count, listed};
 
 /// GitHub refuses a comment of more than 65,536 characters, and nobody reads a third of that.
@@ -248,9 +248,7 @@ fn bullets(lines: impl IntoIterator<Item = String>) -> String {
 }
 
 fn headline(Affected { change, deployments, .. }: &Affected) -> String {
-    let place = within(deployments);
-    let place = if place.is_empty() { place } else { format!(" ({})", prose(place.trim_start())) };
-    format!("{} {}{place}", code(&change.address), predicate(change))
+    format!("{} {}{}", code(&change.address), predicate(change), prose(&aside(deployments)))
 }
 
 fn accepted<'o>(affected: &Affected<'o>) -> Option<&'o str> {

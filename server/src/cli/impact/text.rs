@@ -7,7 +7,7 @@ use super::entries::{Affected, Entries, Entry, Harm, chains};
 use super::outlook::{Gap, Outlook};
 use super::tally::rows;
 use super::verdict::verdict;
-use super::words::{HOW_TO_ACCEPT, by_type, cause, fitting, instance_lines, predicate, within};
+use super::words::{HOW_TO_ACCEPT, aside, by_type, cause, fitting, instance_lines, predicate, within};
 use crate::cli::format::{link, text::in_full};
 use crate::cli::terminal::{has_colour, listed, paint, printable, style};
 
@@ -104,7 +104,7 @@ impl Page<'_> {
             (Action::Update, _) => ("  ~", Severity::Warning),
             (Action::Create, _) => ("  +", Severity::Hint),
         };
-        let place = if self.outlook.deployments.len() > 1 { within(deployments) } else { String::new() };
+        let place = if self.outlook.deployments.len() > 1 { aside(deployments) } else { String::new() };
         let loss = match Harm::of(change) {
             Harm::Loss => "; its data is lost",
             Harm::PossibleLoss => "; its data may be lost",

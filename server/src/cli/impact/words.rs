@@ -12,7 +12,7 @@ use crate::cli::terminal::listed;
 const NAMED: usize = 3;
 
 pub(super) const HOW_TO_ACCEPT: &str =
-    "If a loss is intended, say why in `# lifecycle-ls: ignore[data-loss] REASON` above its block, or where that was.";
+    "If a loss is intended, say why in `# lifecycle-ls: ignore[data-loss] REASON` above its block or the edited input.";
 
 /// " in `app@dev` and `app@prod`", or nothing for the one deployment of the working directory.
 pub(super) fn within(deployments: &[&str]) -> String {
@@ -20,6 +20,11 @@ pub(super) fn within(deployments: &[&str]) -> String {
         [] | ["."] => String::new(),
         _ => format!(" in {}", listed(deployments.iter().map(|name| format!("`{name}`")), NAMED)),
     }
+}
+
+/// The same in brackets.
+pub(super) fn aside(deployments: &[&str]) -> String {
+    within(deployments).strip_prefix(' ').map_or_else(String::new, |place| format!(" ({place})"))
 }
 
 /// What follows a change's address.

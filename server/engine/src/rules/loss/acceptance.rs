@@ -38,12 +38,14 @@ enum Scope<'a> {
 /// The comments of one version.
 #[derive(Default)]
 struct Index<'a> {
-    /// By the address that they start with, each with its folder.
+    /// By the address that they start with, each with the folder of its module.
     named: FxHashMap<&'a str, Vec<(&'a Path, Comment<'a>)>>,
     whole_files: FxHashMap<&'a Path, Comment<'a>>,
     /// All others, in order of position.
     placed: FxHashMap<&'a Path, Vec<Comment<'a>>>,
     texts: FxHashSet<(&'a Path, &'a str)>,
+    /// The variable files and the Terragrunt unit's file.
+    inputs: FxHashSet<&'a Path>,
 }
 
 pub(super) struct Comments<'p, 'a> {
@@ -62,7 +64,9 @@ impl<'p, 'a> Comments<'p, 'a> {
     /// Why the loss of this instance is intended, if a comment says so.
     pub fn reason(&self, step: &Step<'a>) -> Option<&'a str> {
         let new = self.new.get_or_init(|| Index::of(self.plan.root.graph));
-        let found = new.naming(step).or_else(|| step.place.nodes(self.plan.root).find_map(|node| new.on_block(node)));
+        let found = new
+            .naming(step, &self.plan.root.module.dir)
+            .or_else(|| step.place.nodes(self.plan.root).find_map(|node| new.on_block(node)));
         let for_deleted = || {
             let was = step.was.filter(|_| step.node.is_none())?;
             let old = self.old.get_or_init(|| Index::of(was.instance.graph));
@@ -73,7 +77,7 @@ impl<'p, 'a> Comments<'p, 'a> {
             let in_place = new.whole_files.get(path).or_else(|| new.near(path, gap..gap + 1).find(stands_in));
             in_place.or_else(|| [was].into_iter().chain(was.instance.callers()).find_map(|node| old.on_block(node)))
         };
-        found.or_else(for_deleted).map(|comment| comment.reason)
+        found.or_else(|| new.on_input(step)).or_else(for_deleted).map(|comment| comment.reason)
     }
 
     fn is_taken(&self, new: &Index<'a>, comment: &Comment<'_>) -> bool {
@@ -85,24 +89,43 @@ impl<'p, 'a> Comments<'p, 'a> {
 impl<'a> Index<'a> {
     /// The author of a downloaded module cannot accept a loss for its user.
     fn of(graph: &'a Graph) -> Self {
-        let mut index = Self::default();
+        let (mut index, root, unit) = (Self::default(), graph.root().module, graph.deployment.unit.as_deref());
+        let is_own = |file: &&SourceFile| !root.folder.downloaded || !file.path().starts_with(&root.dir);
+        let inputs = graph.deployment.var_files().iter().filter(is_own).chain(unit.and_then(|unit| unit.file.as_ref()));
+        for file in inputs {
+            index.inputs.insert(file.path());
+            index.add(file, &root.dir);
+        }
         for module in graph.modules().filter(|module| !module.folder.downloaded) {
-            for (file, path) in module.files.iter().map(|file| (file, &**file.path())) {
-                for comment in directives(file).into_iter().filter_map(|it| read(file, it)) {
-                    index.texts.insert((path, comment.text));
-                    match comment.scope {
-                        Scope::Named(name) => index.named.entry(name).or_default().push((&module.dir, comment)),
-                        Scope::File => _ = index.whole_files.entry(path).or_insert(comment),
-                        Scope::Block | Scope::Apart => index.placed.entry(path).or_default().push(comment),
-                    }
-                }
-            }
+            module.files.iter().for_each(|file| index.add(file, &module.dir));
         }
         index
     }
 
+    fn add(&mut self, file: &'a SourceFile, module: &'a Path) {
+        let path = &**file.path();
+        for comment in directives(file).into_iter().filter_map(|it| read(file, it)) {
+            self.texts.insert((path, comment.text));
+            match comment.scope {
+                Scope::Named(name) => self.named.entry(name).or_default().push((module, comment)),
+                Scope::File => _ = self.whole_files.entry(path).or_insert(comment),
+                Scope::Block | Scope::Apart => self.placed.entry(path).or_default().push(comment),
+            }
+        }
+    }
+
+    /// One on an edited input, which accepts all that the edit causes.
+    fn on_input(&self, step: &Step<'_>) -> Option<&Comment<'a>> {
+        let places = step.chains.iter().flatten().map(|cause| &cause.location);
+        places.filter(|it| self.inputs.contains(&*it.path)).find_map(|place| {
+            let at = place.span.start as usize;
+            let is_on = |it: &&Comment<'_>| it.scope == Scope::Block && it.covers.contains(&at);
+            self.near(&place.path, at..at + 1).find(is_on).or_else(|| self.whole_files.get(&*place.path))
+        })
+    }
+
     /// One that names the instance, its block or a call around it. In a module, the block's own address does too.
-    fn naming(&self, step: &Step<'_>) -> Option<&Comment<'a>> {
+    fn naming(&self, step: &Step<'_>, root: &Path) -> Option<&Comment<'a>> {
         let starting = |address: String, folder: Option<&Path>| {
             let ends = address.match_indices(['.', '[']).map(|(at, _)| at).chain([address.len()]);
             let mut found = ends.rev().filter_map(|end| self.named.get(&address[..end])).flatten();
@@ -111,8 +134,10 @@ impl<'a> Index<'a> {
         if self.named.is_empty() {
             return None;
         }
-        starting(step.place.to_string(), None)
-            .or_else(|| starting(step.place.without_keys().to_string(), None))
+        // In another module, the address of a resource of the root would mean that module's own.
+        let folder = step.place.module().is_empty().then_some(root);
+        starting(step.place.to_string(), folder)
+            .or_else(|| starting(step.place.without_keys().to_string(), folder))
             .or_else(|| {
                 step.node
                     .or(step.was)
