@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use lifecycle_engine::{Finding, Location, SourceFile};
+use lifecycle_engine::{Edit, Finding, Location, SourceFile, Span};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -39,7 +39,13 @@ impl<'a> Report<'a> {
         for finding in &findings {
             let related = finding.related.iter().map(|related| &related.location);
             let edited = finding.fixes.iter().flat_map(|fix| &fix.edits).map(|edit| &edit.location);
-            related.chain(edited).chain([&finding.location]).for_each(|location| self.remember(project, location));
+            related
+                .chain(edited.clone())
+                .chain([&finding.location])
+                .for_each(|location| self.remember(project, location));
+            for line in edited.flat_map(|location| self.lines_of(location)).collect::<Vec<_>>() {
+                self.remember(project, &line);
+            }
         }
         self.findings.extend(findings);
         self.findings.sort_by(|a, b| a.location.cmp(&b.location));
@@ -69,6 +75,20 @@ impl<'a> Report<'a> {
         let (file, span) = (&self.files[&location.path], location.span.range());
         let ((line, column), (end_line, end_column)) = (file.position(span.start), file.position(span.end));
         Place { file: &file.name, line, column, end_line, end_column }
+    }
+
+    /// Whether the text of an edit may be shown. It can repeat the lines that it replaces.
+    pub(super) fn may_show(&self, edit: &Edit) -> bool {
+        self.lines_of(&edit.location).all(|line| self.quotable.get(&line) == Some(&true))
+    }
+
+    /// The start of each line's part of a location.
+    fn lines_of<'r>(&'r self, Location { path, span }: &'r Location) -> impl Iterator<Item = Location> + 'r {
+        let text = self.files[path].text().get(span.range()).unwrap_or_default();
+        text.split_inclusive('\n').scan(span.start as usize, |start, line| {
+            let at = std::mem::replace(start, *start + line.len());
+            Some(Location { path: path.clone(), span: Span::at(at) })
+        })
     }
 
     /// The line on which a location starts, without its ending, and the part of it that the location covers.

@@ -28,7 +28,7 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
-    pub(crate) fn at(offset: usize) -> Self {
+    pub fn at(offset: usize) -> Self {
         Self::new(offset, offset)
     }
 

@@ -50,6 +50,7 @@ fn result(report: &Report, finding: &Finding, fingerprint: &str) -> Value {
     if let Some(address) = &finding.address {
         location["logicalLocations"] = json!([{ "fullyQualifiedName": address }]);
     }
+    let shown = finding.fixes.iter().filter(|fix| fix.edits.iter().all(|edit| report.may_show(edit)));
     let related = finding.related.iter().zip(1..).map(|(related, id)| {
         json!({ "id": id, "message": message(&related.message), "physicalLocation": physical(report, &related.location) })
     });
@@ -61,7 +62,7 @@ fn result(report: &Report, finding: &Finding, fingerprint: &str) -> Value {
         "locations": [location],
         "relatedLocations": related.collect::<Value>(),
         "partialFingerprints": { "lifecycle-ls/v1": fingerprint },
-        "fixes": finding.fixes.iter().map(|it| fix(report, it)).collect::<Value>(),
+        "fixes": shown.map(|it| fix(report, it)).collect::<Value>(),
         "properties": { "deployments": finding.deployments },
     })
 }
