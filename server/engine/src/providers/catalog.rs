@@ -121,7 +121,10 @@ impl Amended {
         self.variants.get_or_init(|| {
             let variant = |entry| ResourceType::new(name, entry, self.schema.clone(), self.rows.clone());
             let built_in = releases_for(name).filter_map(|it| it.entry(kind, name));
-            let known: Vec<_> = self.derived.iter().cloned().chain(built_in).map(Some).map(variant).collect();
+            let mut known: Vec<_> = self.derived.iter().cloned().chain(built_in).collect();
+            // A type that the user's probe could not ask about does not hide built-in answers.
+            known.sort_by_key(|(_, entry)| entry.examined.is_none());
+            let known: Vec<_> = known.into_iter().map(Some).map(variant).collect();
             if known.is_empty() { vec![variant(None)] } else { known }
         })
     }

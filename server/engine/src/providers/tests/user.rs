@@ -59,6 +59,18 @@ fn a_newer_schema_keeps_the_facts_but_they_do_not_cover_what_it_adds() {
 }
 
 #[test]
+fn derived_facts_come_before_the_built_in_ones_unless_they_have_no_answers() {
+    let mut aws = resource_schema("aws_iam_role", &["name", "description"]);
+    aws["provider_version"] = json!("6.99.0");
+    for (force_new, expected) in [(json!({}), Forces::Never), (json!(null), Forces::Always)] {
+        aws["resource_schemas"]["aws_iam_role"]["force_new"] = force_new;
+        let mut catalog = Catalog::default();
+        catalog.add_schemas(&document(json!({ "registry.terraform.io/hashicorp/aws": aws }))).unwrap();
+        assert_eq!(catalog.resource("aws_iam_role").unwrap().forces("name"), expected);
+    }
+}
+
+#[test]
 fn the_beta_schema_wins_over_its_twin() {
     let mut catalog = Catalog::default();
     let providers = json!({
