@@ -86,7 +86,8 @@ fn a_chain_of_20_000_resources() {
                 number - 1
             )
         };
-        let text = "resource \"local_file\" \"r0\" {}\n".to_owned() + &(1..=20_000).map(link).collect::<String>();
+        let first = "resource \"local_file\" \"r0\" {\n  content = \"x\"\n}\n";
+        let text = first.to_owned() + &(1..=20_000).map(link).collect::<String>();
         assert!(one_file("main.tf", text).contains(&"hint cbd-inherited".to_owned()));
     }
 }
@@ -121,6 +122,6 @@ fn locals_that_double_at_each_of_40_levels() {
         let level = |depth: usize| format!("  l{depth} = {}\n", doubled.replace('N', &format!("l{}", depth - 1)));
         let text =
             format!("locals {{\n  l0 = \"x\"\n{}}}\n{}", (1..=40).map(level).collect::<String>(), used("local.l40"));
-        assert!(one_file("main.tf", text).iter().all(|kind| kind.starts_with("hint")));
+        assert!(one_file("main.tf", text).iter().all(|kind| kind.ends_with("cbd-name-collision")));
     }
 }

@@ -225,7 +225,7 @@ mod tests {
 
     #[test]
     fn another_major_version_leaves_only_a_warning_for_a_likely_typo() {
-        let pinned = "terraform {\n  required_providers {\n    aws = { version = \"~> 4.0\" }\n  }\n}\n";
+        let pinned = "terraform {\n  required_providers {\n    aws = { version = \"~> 3.0\" }\n  }\n}\n";
         let text = pinned.to_owned() + &ignoring("aws_instance", "[cpu_core_count, instance_typ]").text();
         assert_eq!(Project::new(&text).marks_of(RULE), ["warning: instance_typ"]);
     }
