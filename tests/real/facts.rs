@@ -12,7 +12,7 @@ fn facts_are_derived_from_the_installed_provider_and_can_be_loaded() {
         tool.run(sandbox.root(), "init").exits(0);
         // The configuration may list the file before it exists.
         sandbox.write("lifecycle-ls.toml", "schemas = [\"provider-facts/tls-4.json\"]\n");
-        sandbox.run("facts tls").exits(0).says("4 full, 0 partial, 0 none");
+        assert!(sandbox.run("facts tls").exits(0).stdout.contains("4 full, 0 partial, 0 none"));
 
         let file: Value = serde_json::from_str(&sandbox.read("provider-facts/tls-4.json")).unwrap();
         let (_, provider) = file["provider_schemas"].as_object().unwrap().iter().next().unwrap();

@@ -99,8 +99,8 @@ fn fixed_hazards_are_valid() {
 #[test]
 fn fixed_examples_and_awkward_modules_are_valid() {
     let parents = [fixture("fixes"), fixture("../../examples")];
-    let folders: Vec<_> =
-        parents.iter().flat_map(|dir| fs::read_dir(dir).unwrap()).map(|entry| entry.unwrap().path()).collect();
+    let folders = parents.iter().flat_map(|dir| fs::read_dir(dir).unwrap()).map(|entry| entry.unwrap().path());
+    let folders: Vec<_> = folders.filter(|it| !it.ends_with("ci") && !it.ends_with("pull-request")).collect();
     assert_eq!(all_valid(folders.clone()), folders.len());
 }
 

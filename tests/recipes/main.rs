@@ -13,7 +13,8 @@ use service::{BRANCH, Service, TOKEN};
 use yaml_rust2::{Yaml, YamlLoader};
 
 const MARKER: &str = "<!-- lifecycle-ls impact -->";
-const DATABASE: &str = "resource \"aws_db_instance\" \"orders\" {\n  storage_encrypted = false\n}\n";
+const DATABASE: &str =
+    "resource \"aws_db_instance\" \"orders\" {\n  storage_encrypted = false\n  skip_final_snapshot = true\n}\n";
 
 fn recipe(name: &str) -> Yaml {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/ci").join(name);

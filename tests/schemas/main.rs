@@ -41,7 +41,8 @@ fn sarif_of_every_rules_example_is_valid() {
 fn the_configuration_schema_agrees_with_the_program() {
     let schemas = r#"{"format_version": "1.0", "provider_schemas":
         {"example.com/acme/acme": {"resource_schemas": {"acme_server": {"block": {}}}}}}"#;
-    let project = Sandbox::new(&[("main.tf", ""), ("schemas.json", schemas)]);
+    let project =
+        Sandbox::new(&[("main.tf", ""), ("schemas.json", schemas), ("provider-facts/snowflake-2.json", schemas)]);
     project.write("schema.json", project.run("config-schema").stdout);
     let pages = [include_str!("../../docs/configuration.md"), include_str!("../../docs/providers.md")];
     let documented: Vec<_> = pages.into_iter().flat_map(|page| examples(page, "toml")).collect();

@@ -19,18 +19,19 @@ pub(super) struct Document {
     #[schemars(with = "DialectName", default)]
     pub dialect: Option<Word<Dialect>>,
     /// That tool's version.
-    #[schemars(with = "String", default, pattern(VERSION))]
+    #[schemars(with = "String", default, skip_serializing_if = "Option::is_none", pattern(VERSION))]
     pub tool_version: Option<Spanned<String>>,
     /// The lowest severity that fails a run; by default `warning`.
     #[schemars(with = "FailOn", default)]
     pub fail_on: Word<FailOn>,
     /// Whether `impact` fails on a loss of data that no comment accepts.
+    #[schemars(default)]
     pub fail_on_data_loss: bool,
     /// Paths that are neither checked nor fixed, in the syntax of .gitignore.
     #[schemars(with = "Vec<String>", default)]
     pub exclude: Vec<Spanned<String>>,
     /// The file of accepted findings.
-    #[schemars(with = "String", default)]
+    #[schemars(with = "String", default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<PathBuf>,
     /// Files that hold the output of `terraform providers schema -json`.
     #[schemars(with = "Vec<String>", default)]
@@ -60,7 +61,7 @@ pub(super) struct Override {
     pub paths: Vec<Spanned<String>>,
     #[schemars(with = "DialectName", default)]
     pub dialect: Option<Word<Dialect>>,
-    #[schemars(with = "String", default, pattern(VERSION))]
+    #[schemars(with = "String", default, skip_serializing_if = "Option::is_none", pattern(VERSION))]
     pub tool_version: Option<Spanned<String>>,
     #[serde(default)]
     #[schemars(with = "Rules")]
@@ -74,7 +75,7 @@ pub(super) struct DeploymentEntry {
     #[schemars(with = "String")]
     pub root: Spanned<PathBuf>,
     /// What follows `@` in its name. By default it is that of the last variable file, or else the workspace.
-    #[schemars(with = "String", default)]
+    #[schemars(with = "String", default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// As for `-var-file`, relative to this file. A later one wins.
     #[serde(default)]
@@ -83,7 +84,7 @@ pub(super) struct DeploymentEntry {
     #[serde(default)]
     pub backend_files: Vec<PathBuf>,
     /// The value of `terraform.workspace`.
-    #[schemars(with = "String", default)]
+    #[schemars(with = "String", default, skip_serializing_if = "Option::is_none")]
     pub workspace: Option<String>,
     /// As for `-var`. They win over every file.
     #[serde(default)]
