@@ -82,12 +82,13 @@ fn a_chain_of_20_000_resources() {
         let link = |number: usize| {
             let flag = if number >= flagged_from { FLAG } else { "" };
             format!(
-                "resource \"local_file\" \"r{number}\" {{\n  filename = \"f\"\n  content = local_file.r{}.id\n{flag}}}\n",
+                "resource \"terraform_data\" \"r{number}\" {{\n  input = terraform_data.r{}.id\n{flag}}}\n",
                 number - 1
             )
         };
-        let first = "resource \"local_file\" \"r0\" {\n  content = \"x\"\n}\n";
-        let text = first.to_owned() + &(1..=20_000).map(link).collect::<String>();
+        let file = "resource \"local_file\" \"f\" {\n  filename = \"f\"\n  content = terraform_data.r20000.output\n";
+        let ends = format!("resource \"terraform_data\" \"r0\" {{}}\n{file}{FLAG}}}\n");
+        let text = ends + &(1..=20_000).map(link).collect::<String>();
         assert!(one_file("main.tf", text).contains(&"hint cbd-inherited".to_owned()));
     }
 }
@@ -110,7 +111,7 @@ fn modules_that_double_at_each_of_40_levels() {
         let calls = if depth < 40 { call("a") + &call("b") } else { String::new() };
         (
             if depth == 0 { "main.tf".to_owned() } else { format!("m{depth}/main.tf") },
-            (calls + &used("var.v")).into_bytes(),
+            (calls + &if depth < 10 { used("var.v") } else { "variable \"v\" {}\n".to_owned() }).into_bytes(),
         )
     };
     assert!(survives((0..=40).map(level)).iter().any(|kind| kind.ends_with("limit-exceeded")));
