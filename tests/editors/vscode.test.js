@@ -260,19 +260,18 @@ describe("VS Code", () => {
     test("finds a resource among many, fits them all, and keeps names as text", async () => {
       const link = (i) => `resource "terraform_data" "n${i + 1}" {\n  input = terraform_data.n${i}.id\n}\n`;
       const chain = Array.from({ length: 299 }, (_, i) => link(i)).join("");
-      sandbox.write(
-        "graph/many.tf",
-        `resource "terraform_data" "<b>bold</b>" {}\nresource "terraform_data" "n0" {}\n${chain}`,
-      );
-      await until(() => textOf("#status"), /of 304 resources/);
+      sandbox.write("graph/many.tf", `resource "terraform_data" "n0" {}\n${chain}`);
+      await until(() => textOf("#status"), /of 303 resources/);
       await within("#scope").selectOption("all");
-      await until(() => within(".card").count(), 304);
-      assert.match(await textOf("#graph"), /terraform_data\.<b>bold<\/b>/);
+      await until(() => within(".card").count(), 303);
       await within("#filter").fill("n77");
       assert.ok(await isInView(card("terraform_data.n77").and(within(".match"))));
       await within("#zoom-fit").click();
       assert.ok(await isInView(within("#graph")));
 
+      sandbox.write("graph/<b>bold.tf", "resource {");
+      await until(() => textOf("#notice"), /<b>bold\.tf:1 has a syntax error/);
+      fs.rmSync(sandbox.path("graph/<b>bold.tf"));
       const policy = await within("meta[http-equiv]").getAttribute("content");
       assert.match(policy, /^default-src 'none'; script-src 'nonce-[\w-]+'; style-src 'nonce-[\w-]+';/);
       assert.doesNotMatch(policy, /http|\*|unsafe/);
@@ -293,7 +292,7 @@ describe("VS Code", () => {
       const inherited = /inherits from terraform_data\.web, in a caller/;
       await until(() => textOf(".card.focus"), inherited);
       await current().saveAll();
-      await current().page.reload();
+      await Promise.all([current().page.waitForEvent("load"), current().command("Developer: Reload Window")]);
       await card("terraform_data.key").waitFor();
       await until(() => textOf(".card.focus"), inherited);
     });

@@ -99,12 +99,16 @@ function summary(shown: number, hits: string[], lacksArrows: boolean): string {
   return parts.join(" ");
 }
 
-/** Groups wrap at the panel's width, or at that of the widest. */
+/** Groups wrap at the panel's width, or at that of the widest. To fit, they spread out to the panel's shape. */
 function fittingZoom(): number {
   const [width, height] = [viewport.offsetWidth - 2 * PADDING, viewport.offsetHeight - 2 * PADDING];
   const widths = Array.from(canvas.querySelectorAll("section"), (group) => parseFloat(group.style.width));
+  const least = Math.max(width - 2 * PADDING, ...widths);
   canvas.style.zoom = "1";
-  canvas.style.width = `${Math.max(width - 2 * PADDING, ...widths)}px`;
+  canvas.style.width = `${least}px`;
+  if (state.zoom === "fit") {
+    canvas.style.width = `${Math.max(least, Math.sqrt((least * canvas.offsetHeight * width) / height))}px`;
+  }
   return Math.min(1, (width - 1) / canvas.offsetWidth, (height - 1) / canvas.offsetHeight);
 }
 
@@ -112,6 +116,10 @@ function applyZoom(): void {
   const fit = fittingZoom();
   const chosen = state.zoom === "readable" ? Math.max(fit, SMALLEST_READABLE) : state.zoom;
   canvas.style.zoom = String(chosen === "fit" ? fit : chosen);
+  // A border never gets thinner than a pixel, so a small picture is larger than its zoom says.
+  for (let step = 1; chosen === "fit" && step < 5 && viewport.scrollHeight > viewport.clientHeight; step++) {
+    canvas.style.zoom = String(fit / ZOOM_STEP ** step);
+  }
 }
 
 function update(change: Partial<State>): void {
