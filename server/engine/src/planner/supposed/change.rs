@@ -34,6 +34,11 @@ impl Answer {
         if is_certain { Self::Yes } else { Self::Maybe }
     }
 
+    /// Like `min`, for an answer that is costly to get.
+    pub fn and(self, other: impl FnOnce() -> Self) -> Self {
+        if self == Self::No { self } else { self.min(other()) }
+    }
+
     pub fn any(answers: impl IntoIterator<Item = Self>) -> Self {
         answers.into_iter().max().unwrap_or(Self::No)
     }

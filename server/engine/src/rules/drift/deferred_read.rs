@@ -32,14 +32,11 @@ struct Replaced<'a> {
 fn condition<'a>(change: PlannedChange<'_, 'a>, read: &Supposition<'a>) -> Option<Replaced<'a>> {
     let Event::Unknown(data) = read.event else { return None };
     // A local file is cheap to write again.
-    let matters = change.facts?.provider() != "local" && exists(change.tracer, data);
-    let is_forced = matters && change.is_pending(&read.path) && !collision::happens(change);
+    let matters = change.facts?.provider() != "local";
+    let exists = || change.tracer.values.exists(data, Given::Defaults) != Some(false);
+    let is_forced = matters && change.is_pending(&read.path) && exists() && !collision::happens(change);
     let severity = change.severity(change.does(Action::Replace).min(Answer::yes_or_no(is_forced)), Outcome::Churn)?;
     Some(Replaced { node: change.node, data, path: read.path.clone(), location: read.location.clone(), severity })
-}
-
-fn exists(tracer: &Tracer, data: Node<'_>) -> bool {
-    tracer.values.exists(data, Given::Defaults) != Some(false)
 }
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
@@ -51,7 +48,7 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
         let Some(place) = depends_on.clone().or_else(reference) else { continue };
         let is_behind = |data: Node<'_>| data == block || data.instance.callers().any(|call| call == block);
         let mut found = Vec::new();
-        let reach = Reach::new(data_sources(block).into_iter().filter(|&data| exists(tracer, data)));
+        let reach = Reach::new(data_sources(block));
         for node in reach.resources(block.instance.graph) {
             let reads = tracer.late_reads(node, |written| reach.touches(node, written));
             let replaced = reads.iter().filter_map(|read| condition(PlannedChange::supposed(tracer, node, read), read));

@@ -29,7 +29,7 @@ fn condition(change: PlannedChange<'_, '_>, report: &mut Report<'_>) {
         for input in cause.inputs.iter().filter(|input| !input.is_second_hand) {
             let Some(lookup) = input.lookup.and_then(|lookup| node.instance.graph.node(lookup)) else { continue };
             let moves = floats(&tracer.values, lookup).min(input.weight.into());
-            let happens = moves.min(change.does(Action::Replace)).min(change.drifts(cause.path()));
+            let happens = moves.and(|| change.drifts(cause.path())).and(|| change.does(Action::Replace));
             let Some(severity) = change.severity(happens, Outcome::Churn) else { continue };
             let (address, name, path) = (change.address(), lookup.name_from(node.instance), cause.path());
             let does = if happens == Answer::Yes { "replaces" } else { "may replace" };
