@@ -1,5 +1,6 @@
 //! Types in a file, as an editor would, and times each keystroke until its diagnostics arrive.
 
+use std::cell::Cell;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -94,6 +95,27 @@ impl Server {
         since(typed)
     }
 
+    /// Keystrokes with a pause after each, once the rest of the workspace has been indexed in the background.
+    fn typing(&mut self) -> Vec<f64> {
+        sleep(Duration::from_secs(2));
+        (0..TIMED).map(|number| (self.keystroke(number), sleep(PAUSE)).0).collect()
+    }
+
+    /// Replaces the text, and waits for its hints. Returns the time, and whether one of them tells of a replacement.
+    fn hints(&mut self, version: usize, text: &str) -> (f64, bool) {
+        let params =
+            json!({ "textDocument": { "uri": self.uri, "version": version }, "contentChanges": [{ "text": text }] });
+        let (typed, replaces) = (Instant::now(), Cell::new(false));
+        self.send(json!({ "method": "textDocument/didChange", "params": params }));
+        let params = json!({ "textDocument": { "uri": self.uri }, "range": all_of(text) });
+        self.send(json!({ "id": version, "method": "textDocument/inlayHint", "params": params }));
+        self.wait(|message| {
+            replaces.set(message["result"].to_string().contains("replaces terraform_data.probe"));
+            message["id"] == version && message.get("method").is_none()
+        });
+        (since(typed), replaces.get())
+    }
+
     /// Asks for the edit that renames the resource on a line, and does not apply it.
     fn rename(&mut self, line: usize) -> f64 {
         let (id, position) = (line + 1, json!({ "line": line, "character": 0 }));
@@ -127,10 +149,7 @@ pub fn measure(root: &Path, file: &Path) -> Figures {
     let start = || (Instant::now(), Server::open(root, file, &text));
     let first = median((0..crate::RUNS).map(|_| start()).map(|(started, _server)| since(started)).collect());
     let (_, mut server) = start();
-    // The rest of the workspace is indexed in the background.
-    sleep(Duration::from_secs(2));
-    let paused = |number| (server.keystroke(number), sleep(PAUSE)).0;
-    let latencies: Vec<_> = (0..TIMED).map(paused).collect();
+    let latencies = server.typing();
     let early = server.peak_megabytes();
     for number in TIMED..EDITS {
         server.keystroke(number);
@@ -142,13 +161,36 @@ pub fn measure(root: &Path, file: &Path) -> Figures {
     Figures { first, median: median(latencies.clone()), p99: percentile(latencies, 99), rename, peak_megabytes }
 }
 
+/// The median of a keystroke, and the peak memory once the edit has been compared with git.
+pub fn in_short(root: &Path, file: &Path) -> (f64, Option<f64>) {
+    let text = PROBE.to_owned() + &std::fs::read_to_string(file).unwrap();
+    let mut server = Server::open(root, file, &text);
+    let keystroke = median(server.typing());
+    server.hints(TIMED + 2, &text);
+    (keystroke, server.peak_megabytes())
+}
+
+/// The median time from an edit of a committed text to the hint that tells what it replaces.
+pub fn until_hint(root: &Path, file: &Path, [committed, edited]: [&str; 2]) -> f64 {
+    let mut server = Server::open(root, file, committed);
+    let edit = |run: usize| {
+        let ((_, before), (time, after)) = (server.hints(2 * run + 2, committed), server.hints(2 * run + 3, edited));
+        assert!(after && !before, "the hint does not follow the edit");
+        time
+    };
+    median((0..crate::RUNS).map(edit).collect())
+}
+
+fn all_of(text: &str) -> Value {
+    json!({ "start": { "line": 0, "character": 0 }, "end": { "line": text.lines().count(), "character": 0 } })
+}
+
 /// What the server takes to open `main.tf` and to give the code actions of all of it.
 pub fn select_all(root: &Path) -> Cost {
     let (file, started) = (root.join("main.tf"), Instant::now());
     let text = std::fs::read_to_string(&file).unwrap();
     let mut server = Server::open(root, &file, &text);
-    let range =
-        json!({ "start": { "line": 0, "character": 0 }, "end": { "line": text.lines().count(), "character": 0 } });
+    let range = all_of(&text);
     let params = json!({ "textDocument": { "uri": server.uri }, "range": range, "context": { "diagnostics": [] } });
     server.send(json!({ "id": 1, "method": "textDocument/codeAction", "params": params }));
     server.wait(|message| message["id"] == 1 && message.get("method").is_none());

@@ -1,13 +1,14 @@
 //! What `impact` costs for an edit of one line.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::process::{Cost, median};
-use crate::{BINARY, RUNS, check, generate};
+use crate::{BINARY, RUNS, check, editing, generate};
 
 const MANY: usize = 500;
+const PROBE: &str = "probe.tf";
 const TRIGGER: &str = "resource \"terraform_data\" \"probe\" {\n  triggers_replace = var.probe\n}\nvariable \"probe\" {\n  default = 1\n}\n";
 
 fn commit(dir: &Path) {
@@ -26,24 +27,30 @@ fn impact(dir: &Path, within: &Path) -> f64 {
 fn row(work: &str, against: &str, ours: impl Fn() -> f64, theirs: impl Fn() -> f64) {
     let (ours, theirs): (Vec<_>, Vec<_>) = (0..RUNS).map(|_| (ours(), theirs())).unzip();
     let (ours, theirs) = (median(ours), median(theirs));
-    println!("| {work} | {ours:.0} ms | {against}, {theirs:.0} ms | {:.1} times |", ours / theirs);
+    println!("| {work} | {ours:.0} ms | {against}, {theirs:.0} ms | {:.2} times |", ours / theirs);
 }
 
-/// On a committed copy of `root`, with the edit in the module of `file`.
-pub fn one_root(root: &Path, file: &Path) {
-    let copy = tempfile::tempdir().unwrap();
+/// Commits a copy of `root`, with a probe beside `file`. Returns the places of the two in the copy.
+pub fn committed_copy(root: &Path, file: &Path, copy: &Path) -> [PathBuf; 2] {
+    let copied = |path: &Path| copy.join(path.strip_prefix(root).unwrap());
     for entry in ignore::Walk::new(root).flatten().filter(|entry| entry.path().is_file()) {
-        let path = copy.path().join(entry.path().strip_prefix(root).unwrap());
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::copy(entry.path(), path).unwrap();
+        fs::create_dir_all(copied(entry.path()).parent().unwrap()).unwrap();
+        fs::copy(entry.path(), copied(entry.path())).unwrap();
     }
-    let (copy, module) = (copy.path(), file.parent().unwrap().strip_prefix(root).unwrap());
-    fs::write(copy.join(module).join("probe.tf"), TRIGGER).unwrap();
+    fs::write(copied(file).with_file_name(PROBE), TRIGGER).unwrap();
     commit(copy);
-    fs::write(copy.join(module).join("probe.tf"), TRIGGER.replace('1', "2")).unwrap();
+    [copy, &copied(file)].map(|path| dunce::canonicalize(path).unwrap())
+}
+
+/// Edits the probe in `module`: first in an editor, where a keystroke takes that long, and then on disk.
+pub fn one_root(copy: &Path, module: &Path, keystroke: f64) {
+    let (probe, edited) = (module.join(PROBE), TRIGGER.replace('1', "2"));
+    let hint = editing::until_hint(copy, &probe, [TRIGGER, &edited]);
+    println!("| An edit to its hint | {hint:.0} ms | A keystroke, {keystroke:.2} ms | {:.0} times |", hint / keystroke);
+    fs::write(probe, edited).unwrap();
     let cold = || check(copy).milliseconds;
-    row("`impact` for one line", "Cold `check`", || impact(copy, Path::new(".")), cold);
-    row("The same, given that root", "Cold `check`", || impact(copy, &Path::new(".").join(module)), cold);
+    row("`impact` for one line", "Cold `check`", || impact(copy, copy), cold);
+    row("The same, given that root", "Cold `check`", || impact(copy, module), cold);
 }
 
 /// One root of 120 blocks, deployed by variable files or by Terragrunt units. The edit reaches one deployment.

@@ -1,7 +1,8 @@
-//! Prints the table of `docs/performance.md`: `cargo bench -- [DIR [FILE]]`.
+//! Prints the table of `docs/performance.md`: `cargo bench -- [DIR [FILE [SHARED]]]`.
 //!
 //! Without DIR it measures a generated workspace. FILE, relative to DIR, is the one that is typed in; without it, the
-//! largest. The ratios to TFLint need `tflint` on `PATH`, and the server's memory needs Linux.
+//! largest. SHARED is a file of a module with many callers, to compare with FILE. The ratios to TFLint need `tflint` on
+//! `PATH`, and the server's memory needs Linux.
 
 mod editing;
 mod generate;
@@ -20,14 +21,16 @@ const RUNS: usize = 11;
 fn main() {
     let mut paths = std::env::args_os().skip(1).filter(|argument| argument != "--bench").map(PathBuf::from);
     let scratch = tempfile::tempdir().unwrap();
-    let root = paths.next().unwrap_or_else(|| generate::workspace(scratch.path(), 200));
+    let root = paths.next().unwrap_or_else(|| generate::workspace(&scratch.path().join("generated"), 200));
     let root = dunce::canonicalize(root).expect("DIR must exist");
     let file = paths.next().map_or_else(|| largest_file(&root), |file| root.join(file));
     println!("Typing in {}\n\n| Work | Measured | Against | Ratio |\n|---|---|---|---|", file.display());
     cold_check(&root);
-    impact::one_root(&root, &file);
+    let [copy, file] = impact::committed_copy(&root, &file, &scratch.path().join("copy"));
+    let keystroke = editor(&copy, &file, tflint(file.parent().unwrap(), scratch.path()));
+    paths.for_each(|shared| shared_module(&copy, &copy.join(shared), keystroke));
+    impact::one_root(&copy, file.parent().unwrap(), keystroke);
     impact::deployments();
-    editor(&root, &file, tflint(file.parent().unwrap(), scratch.path()));
     scaling("files", 40, generate::workspace, check);
     scaling("blocks in a module", 2_000, generate::wide_module, check);
     scaling("length of a chain", 2_000, generate::chain, check);
@@ -74,7 +77,8 @@ fn tflint(module: &Path, scratch: &Path) -> Option<f64> {
     runs.inspect_err(|error| eprintln!("TFLint was not measured: {error}")).ok().map(median)
 }
 
-fn editor(root: &Path, file: &Path, tflint: Option<f64>) {
+/// Returns the median of a keystroke.
+fn editor(root: &Path, file: &Path, tflint: Option<f64>) -> f64 {
     let session = editing::measure(root, file);
     let times = [
         ("Keystroke, median", session.median),
@@ -100,6 +104,14 @@ fn editor(root: &Path, file: &Path, tflint: Option<f64>) {
             late / early
         );
     }
+    session.median
+}
+
+fn shared_module(root: &Path, file: &Path, in_root: f64) {
+    let (keystroke, peak) = editing::in_short(root, file);
+    let ratio = keystroke / in_root;
+    println!("| Keystroke in a shared module | {keystroke:.2} ms | In a root, {in_root:.2} ms | {ratio:.1} times |");
+    peak.into_iter().for_each(|peak| println!("| Peak memory there | {peak:.1} MB | | |"));
 }
 
 fn scaling(what: &str, size: usize, write: fn(&Path, usize) -> PathBuf, run: fn(&Path) -> Cost) {
