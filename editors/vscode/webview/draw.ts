@@ -2,7 +2,7 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel, type Point } from "@dagrejs/dagre";
 
 import { card } from "./card";
-import type { Box } from "./select";
+import { type Box, dropShortcuts } from "./select";
 
 const ARROW_LENGTH = 7;
 /** Layout time grows faster than the graph, and nobody can follow more arrows than this. */
@@ -21,6 +21,7 @@ export function drawGroup(parent: HTMLElement, boxes: Box[], roomWidth: number, 
     parent.append(...boxes.map(card));
     return;
   }
+  dropShortcuts(boxes);
   // The browser measures the cards only once they are on the page.
   const section = parent.appendChild(document.createElement("section"));
   const arrows = section.appendChild(svg("svg", { "aria-hidden": "true" }));

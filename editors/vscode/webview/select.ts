@@ -90,6 +90,21 @@ export function fold(resources: Resource[], open: Set<string>): Box[] {
   return boxes;
 }
 
+/** Takes out each arrow that a longer path implies. Such arrows make most of a real module's picture. */
+export function dropShortcuts(boxes: Box[]): void {
+  const arrows = new Map(boxes.map(({ id, dependsOn }) => [id, dependsOn]));
+  for (const { dependsOn } of boxes) {
+    for (const to of [...dependsOn]) {
+      dependsOn.delete(to);
+      const reached = new Set(dependsOn);
+      reached.forEach((id) => arrows.get(id)?.forEach((next) => reached.add(next)));
+      if (!reached.has(to)) {
+        dependsOn.add(to);
+      }
+    }
+  }
+}
+
 /** Connected groups, the largest first, each in the order given so that a new finding does not move anything. */
 export function groups(boxes: Box[]): Box[][] {
   const links = new Map(boxes.map(({ id, dependsOn }) => [id, [...dependsOn]]));
