@@ -16,7 +16,8 @@ impl Value {
             _ if self.pending_itself() != Pending::No => None,
             Some(Shape::Open { .. } | Shape::Over { .. }) => {
                 let mut known = Fields::new();
-                let rest = self.unknown_layers(&mut known)?;
+                // A merge of unknown maps alone has nothing to split off.
+                let rest = self.unknown_layers(&mut known).filter(|rest| rest.fingerprint() != self.fingerprint())?;
                 // A layer above may override a key.
                 known.iter_mut().for_each(|(key, value)| {
                     *value = self.get(&Self::String(key.clone())).unwrap_or_else(|_| Self::missing());

@@ -108,3 +108,10 @@ fn a_known_key_that_hides_an_unknown_one_can_take_it_away() {
     );
     assert_eq!(diff.changes(), ["terraform_data.a may be destroyed"]);
 }
+
+#[test]
+fn a_merge_of_unknown_maps_alone_is_the_same_in_both_versions() {
+    let text = "variable \"a\" {}\nvariable \"b\" {}\nresource \"terraform_data\" \"x\" {\n  input = 1\n  \
+                triggers_replace = [keys(merge(var.a, var.b)), tomap(merge(var.a, merge(var.b, var.a)))]\n}\n";
+    assert_eq!(Diff::of(text, &text.replace('1', "2")).changes(), ["terraform_data.x will be updated"]);
+}
