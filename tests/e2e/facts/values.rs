@@ -26,6 +26,19 @@ fn a_cache_is_replaced_when_its_version_goes_down() {
 }
 
 #[test]
+fn a_flexible_server_is_upgraded_in_place() {
+    let cases = [("version = \"«13|17»\"", "update"), ("version = \"«17|13»\"", "replace")];
+    expect("azurerm_postgresql_flexible_server", &cases);
+}
+
+#[test]
+fn a_storage_account_is_replaced_when_it_gains_or_loses_zones() {
+    let replication = |change: &str| format!("account_replication_type = \"«{change}»\"");
+    let [same, gains, loses] = ["LRS|GRS", "LRS|ZRS", "GZRS|GRS"].map(replication);
+    expect("azurerm_storage_account", &[(&same, "update"), (&gains, "replace"), (&loses, "replace")]);
+}
+
+#[test]
 fn a_subnetwork_may_only_grow() {
     expect(
         "google_compute_subnetwork",
