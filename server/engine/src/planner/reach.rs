@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::graph::{Edge, Graph, Instance, Node, Vertex};
 use crate::model::{Decl, Kind, Module};
 use crate::syntax::{Attr, Block, SourceFile};
-use crate::values::reads_state;
+use crate::values::{calls_file_function, names_file, reads_state};
 
 /// Past this many declarations in all calls together, everything counts as reached.
 const MAX_DECLARATIONS: usize = 500_000;
@@ -47,7 +47,7 @@ fn statements(module: &Module) -> impl Iterator<Item = &str> {
 /// Errs towards yes. The arguments of a call that is followed belong to its variables.
 pub(super) fn may_read_files(node: Node<'_>) -> bool {
     let argument = node.argument().filter(|_| node.decl.kind() == Kind::Variable).map(|(_, attr)| attr.text());
-    texts(node.decl).chain(argument).any(|text| text.contains("file") || text.contains("source_dir"))
+    texts(node.decl).chain(argument).any(calls_file_function) || names_file(node.decl)
 }
 
 impl<'a> Edits<'a> {

@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::reader::Reader;
 use super::{Evaluation, Object, Read, Source, Trace};
 use crate::eval::{self, Error, Lookup, Pending, Scope, SequenceKind, Shape, Value, encode_bytes, fingerprint};
-use crate::model::{Dialect, normalize};
+use crate::model::{Decl, Dialect, Kind, normalize};
 use crate::syntax::expr::Expr;
 use crate::syntax::parse_template;
 
@@ -71,6 +71,20 @@ impl<'a> Cache<'a> {
             rendering: Vec::new(),
         }
     }
+}
+
+/// Whether some code may call `file`, `templatefile` or one of their kin. A comment may come before the bracket.
+pub(crate) fn calls_file_function(code: &str) -> bool {
+    code.match_indices("file").any(|(at, _)| {
+        let rest = code[at..].trim_start_matches(|letter: char| letter.is_ascii_alphanumeric());
+        rest.trim_start().starts_with(['(', '/', '#', '\\'])
+    })
+}
+
+/// Whether it is a data source, or the like, with an argument that names a file or a folder to read.
+pub(crate) fn names_file(decl: Decl<'_>) -> bool {
+    matches!(decl.kind(), Kind::Data | Kind::Ephemeral)
+        && FILE_ARGUMENTS.into_iter().chain([FOLDER_ARGUMENT]).any(|name| decl.attr(name).is_some())
 }
 
 pub(crate) fn with_slashes(path: &Path) -> String {

@@ -24,7 +24,7 @@ pub(crate) use defaults::{default_of, is_exact};
 pub(crate) use evaluation::{Evaluation, ModuleId, Planner};
 pub(crate) use expansion::Instances;
 pub use files::{Content, Files};
-pub(crate) use files::{NoFiles, file_result, relative, with_slashes};
+pub(crate) use files::{NoFiles, calls_file_function, file_result, names_file, relative, with_slashes};
 pub(crate) use known::{Given, Values};
 pub(crate) use object::{Object, ObjectId, Outcome};
 pub(crate) use part::Part;

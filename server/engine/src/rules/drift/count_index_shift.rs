@@ -25,18 +25,17 @@ fn condition(change: PlannedChange<'_, '_>, report: &mut Report<'_>) {
     let Some((list, repeated)) = numbered_list(tracer, node).zip(node.decl.repetition().attr()) else { return };
     let is_costly = change.facts.is_some_and(|facts| facts.stateful().is_some() || facts.machine().is_some());
     // A list that is short today is worth a word only where a replacement would hurt.
-    let size = tracer.values.size(node, if is_costly { Given::Nothing } else { Given::Defaults });
-    if change.is_supposed() && size.len().is_some_and(|size| size < 2) {
-        return;
-    }
+    let size = || tracer.values.size(node, if is_costly { Given::Nothing } else { Given::Defaults });
+    let is_short = || size().len().is_some_and(|size| size < 2);
     let reads_element = |written: &Written<'_>| match node.decl.repetition() {
         Repetition::Count(_) => reads_at_index(written.attr, &list),
         _ => written.attr.references().any(|it| it.to_string().starts_with("each.value")),
     };
     for cause in tracer.forcing(node, reads_element).iter().filter(|cause| cause.weight == Weight::Sure) {
         // Nobody edits a list that other resources compute.
-        let shifts = change.shifts(cause.path()) && !(change.is_supposed() && cause.inputs.is_computed());
-        let happens = change.does(Action::Replace).min(Answer::yes_or_no(shifts));
+        let shifts =
+            change.shifts(cause.path()) && !(change.is_supposed() && (cause.inputs.is_computed() || is_short()));
+        let happens = Answer::yes_or_no(shifts).and(|| change.does(Action::Replace));
         let outcome = if is_costly || !change.is_supposed() { Outcome::Churn } else { Outcome::Doubtful };
         let Some(severity) = change.severity(happens, outcome) else { continue };
         let message = match change.is_supposed() {
