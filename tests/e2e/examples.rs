@@ -21,6 +21,14 @@ fn each_example_gives_its_finding_and_its_fix_mends_it() {
 }
 
 #[test]
+fn the_readme_shows_lines_of_a_real_finding() {
+    let sandbox = copy_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples"));
+    let shown = sandbox.run("check").exits(1).stdout.replace("--> ", "--> examples/");
+    let excerpt = include_str!("../../README.md").split("```text").nth(1).and_then(|rest| rest.split("```").next());
+    excerpt.unwrap().lines().for_each(|line| assert!(shown.contains(line), "{line}"));
+}
+
+#[test]
 fn the_readme_shows_the_comment_of_the_example() {
     const COMMAND: &str = "impact --base-dir ../before --format markdown";
     let sandbox = copy_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/pull-request"));

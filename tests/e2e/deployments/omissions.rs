@@ -30,6 +30,16 @@ fn a_faulty_file_is_named_and_the_other_deployments_are_answered() {
 }
 
 #[test]
+fn a_template_of_variable_files_is_no_deployment() {
+    let project = environments();
+    project.0.write("envs/new.tfvars", "{% if large %}\nsize = 9\n{% endif %}\n");
+    crate::git::commit(&project.0);
+    project.edit("main.tf", "var.size", "[var.size]");
+    assert_eq!(project.changes(), ["dev", "prod"].map(|name| format!(".@{name} terraform_data.disk replace")));
+    project.0.run("impact --base HEAD").exits(0);
+}
+
+#[test]
 fn a_variable_file_with_an_unusual_name_is_listed() {
     let project = environments();
     project.0.write("terraform.tfvars.example", "size = 1");

@@ -123,9 +123,12 @@ pub struct Impact {
 }
 
 impl Impact {
+    pub(crate) const OTHER_ACCOUNT: &str = "the objects may be in another account; only a real plan can tell";
+
     /// For a deployment whose plan may be of another module, state or account than the one that was compared.
-    pub(crate) fn make_unsure(&mut self) {
+    pub(crate) fn make_unsure(&mut self, why: &str) {
         for change in &mut self.changes {
+            change.missing.extend(change.certain.then(|| why.to_owned()));
             change.certain = false;
             change.instances.iter_mut().for_each(|instance| instance.certain = false);
         }

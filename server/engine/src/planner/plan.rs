@@ -17,6 +17,8 @@ const MAX_BESIDE: usize = 256;
 
 pub(crate) struct Plan<'a> {
     pub root: Instance<'a>,
+    /// The root module of the base version, if the prior state is one.
+    pub base: Option<Instance<'a>>,
     /// It comes from a real plan, which knows the state.
     pub is_real: bool,
     /// In order of place.
@@ -52,7 +54,7 @@ pub(crate) struct Step<'a> {
 impl<'a> Plan<'a> {
     pub(super) fn new(root: Instance<'a>, mut steps: Vec<Step<'a>>) -> Self {
         steps.sort_by(|a, b| a.place.cmp(&b.place));
-        Self { root, is_real: false, steps, not_analysed: Vec::new(), by_block: OnceCell::new() }
+        Self { root, base: None, is_real: false, steps, not_analysed: Vec::new(), by_block: OnceCell::new() }
     }
 
     /// A real plan also has the resources of modules that are not on disk.

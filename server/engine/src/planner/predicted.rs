@@ -22,8 +22,9 @@ pub(super) fn predict<'a>(
     supposed: Option<Vertex>,
 ) -> Option<(Plan<'a>, BTreeSet<String>)> {
     let upgrades = before.map(|before| provider_upgrades(before.graph, after.graph)).unwrap_or_default();
+    let base = before.map(|before| before.graph.root());
     let Some((new, state)) = evaluate(before, after, supposed, |_| false) else {
-        let plan = Plan { not_analysed: upgrades, ..Plan::new(after.graph.root(), Vec::new()) };
+        let plan = Plan { base, not_analysed: upgrades, ..Plan::new(after.graph.root(), Vec::new()) };
         return (!plan.not_analysed.is_empty()).then(|| (plan, BTreeSet::new()));
     };
     let mut notes = &new.notes | &state.values.notes;
@@ -33,7 +34,7 @@ pub(super) fn predict<'a>(
     let mut not_analysed = Vec::from_iter(&new.not_analysed | &state.values.not_analysed);
     not_analysed.extend(take_unread_calls(&mut steps).into_iter().chain(upgrades));
     not_analysed.extend(past_limits(&new, &state.values, &steps));
-    Some((Plan { not_analysed, ..Plan::new(after.graph.root(), steps) }, notes))
+    Some((Plan { base, not_analysed, ..Plan::new(after.graph.root(), steps) }, notes))
 }
 
 /// The old version is evaluated first and stands for the state. The new one is then evaluated against it, so that what

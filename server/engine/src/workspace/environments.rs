@@ -54,6 +54,12 @@ impl Workspace {
 }
 
 impl SourceFile {
+    /// Whether it is a Jinja or Go template from which variable files are made, and is none itself.
+    pub fn is_template(&self) -> bool {
+        let starts_with_tag = |line: &str| line.trim_start().starts_with("{%") || line.trim_start().starts_with("{{");
+        self.first_fault().is_some() && self.text().lines().any(starts_with_tag)
+    }
+
     /// The variables that a variable file sets.
     pub fn assigned(&self) -> impl Iterator<Item = &str> {
         self.items().map(|item| item.name())

@@ -51,7 +51,7 @@ impl Snapshot<'_> {
         for (line, bearing) in base.into_iter().flat_map(|base| planner::changed_providers(base, after)) {
             impact.not_analysed.push(line);
             if bearing == Bearing::Account {
-                impact.make_unsure();
+                impact.make_unsure(Impact::OTHER_ACCOUNT);
             }
         }
         impact

@@ -46,6 +46,7 @@ impl Guess<'_> {
             match (backend_for(file), var_file_stem(name_of(file))) {
                 (Some(Some(environment)), _) => backends.entry(Ok(environment)).or_default().push(file),
                 (Some(None), _) => backends.entry(Err(folder)).or_default().push(file),
+                (None, Some(_)) if (self.read)(file).is_some_and(|it| it.is_template()) => {}
                 (None, Some(_)) if is_common(file) => commons.entry(folder).or_default().push(file),
                 (None, Some(_)) if folder != self.root || automatic_order(name_of(file)).is_none() => {
                     folders.entry(folder).or_default().push(file)

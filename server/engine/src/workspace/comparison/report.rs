@@ -90,7 +90,7 @@ impl Comparison<'_> {
             self.add_cycles(number, &mut impact);
         }
         if new.unit.as_ref().is_some_and(|unit| unit.is_source_unsure) {
-            impact.make_unsure();
+            impact.make_unsure("the unit's `source` is not known, and may be another module than the one on disk");
         }
         impact
     }
@@ -161,7 +161,7 @@ impl Comparison<'_> {
             line.location = NotAnalysed::behind(&chains.unwrap_or_default(), line.location, "", "").location;
             impact.not_analysed.push(line);
             if setting.bearing == Bearing::Account {
-                impact.make_unsure();
+                impact.make_unsure(Impact::OTHER_ACCOUNT);
             }
         }
     }
@@ -187,7 +187,7 @@ impl Comparison<'_> {
         let place = edit.unwrap_or_else(|| home(&impact.deployment, self.sides[NEW].workspace));
         let help = "move the state first, as with `init -migrate-state`, or keep the old key";
         impact.not_analysed.push(NotAnalysed::behind(&chains, place, reason, help));
-        impact.make_unsure();
+        impact.make_unsure("the state moves, and the plan may not find the objects");
     }
 
     /// Outputs are not passed on around a cycle, so a change to them ends here.

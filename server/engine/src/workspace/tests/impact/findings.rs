@@ -189,3 +189,19 @@ fn removed_blocks_may_save_all_that_such_a_call_holds() {
     assert_eq!(Diff::of(call, "").changes(), ["module.a will be destroyed"]);
     assert_eq!(Diff::of(call, removed).changes(), ["module.a may be destroyed"]);
 }
+
+#[test]
+fn a_call_that_was_already_faulty_is_only_a_hint() {
+    let config = |more: &str| {
+        format!("module \"m\" {{\nsource = \"./m\"\nold = 1\n{more}\n}}\n# file: m/main.tf\nvariable \"needed\" {{}}\n")
+    };
+    let findings = Diff::of(&config(""), &config("new = 1")).impact().findings;
+    let mut said: Vec<_> = findings.iter().map(|it| format!("{}: {}", it.severity.name(), it.message)).collect();
+    said.sort();
+    let expected = [
+        "error: the plan will fail, because `module.m` has no variable `new`",
+        "hint: the plan already fails, because `module.m` does not set `needed`",
+        "hint: the plan already fails, because `module.m` has no variable `old`",
+    ];
+    assert_eq!(said, expected);
+}
