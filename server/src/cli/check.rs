@@ -11,7 +11,7 @@ use super::args::CheckArgs;
 use super::plan::RealPlan;
 use super::report::Report;
 use super::summary::{self, Summary};
-use super::targets::{Job, Plan, cannot_read, working_directory};
+use super::targets::{Job, Plan, cannot_read, warn_of, working_directory};
 use super::terminal::{self, ProgressLine, count};
 use super::{Status, diff, format};
 use crate::project::Change;
@@ -27,13 +27,7 @@ pub(super) fn run(args: &CheckArgs) -> anyhow::Result<Status> {
         job.load(&progress);
         let unreadable = job.folders().into_iter().flat_map(|dir| job.project.unreadable(dir));
         problems.extend(unreadable.map(|unreadable| cannot_read(unreadable, &cwd)));
-        for fault in job.project.deployment_faults() {
-            terminal::warning(&format!(
-                "{}: {}, so its values are not used",
-                relative(&fault.location.path, &cwd),
-                fault.reason
-            ));
-        }
+        job.project.deployment_faults().iter().for_each(|fault| warn_of(fault, &cwd));
     }
     drop(progress);
     let status = if jobs.is_empty() {

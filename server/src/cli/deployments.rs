@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::Status;
 use super::format::to_json;
 use super::report::Report;
-use super::targets::{Plan, working_directory};
+use super::targets::{Plan, warn_of, working_directory};
 use super::terminal::{self, ProgressLine, count, printable};
 use crate::project::paths::relative;
 use crate::project::{Overrides, Project};
@@ -108,6 +108,7 @@ pub(super) fn run(args: &DeploymentsArgs) -> anyhow::Result<Status> {
     for mut job in jobs.into_values() {
         job.load(&ProgressLine::new());
         let (project, folders) = (&job.project, job.folders());
+        project.atlantis_fault().into_iter().for_each(|fault| warn_of(fault, &cwd));
         let is_own = |it: &Deployment| {
             (folders.contains(&*it.root) || (it.is_unit() && is_asked(&it.dir)))
                 && (asked.contains(&it.dir) || !project.is_spare(it))

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
+use lifecycle_engine::NotAnalysed;
 
-use super::terminal::ProgressLine;
+use super::terminal::{self, ProgressLine};
 use crate::project::paths::{folder_of, relative};
 use crate::project::{CallIndex, Layout, Overrides, Project, Unreadable, discover, project_root};
 
@@ -21,6 +22,15 @@ pub(super) fn open_project(root: &Path, overrides: Overrides, cwd: &Path) -> any
 
 pub(super) fn cannot_read(unreadable: &Unreadable, cwd: &Path) -> String {
     format!("cannot read {}: {}", relative(&unreadable.path, cwd), unreadable.reason)
+}
+
+/// For a file that deployments need.
+pub(super) fn warn_of(fault: &NotAnalysed, cwd: &Path) {
+    terminal::warning(&format!(
+        "{}: {}, so its values are not used",
+        relative(&fault.location.path, cwd),
+        fault.reason
+    ));
 }
 
 /// What to check in one project.

@@ -110,6 +110,7 @@ fn aliases_that_multiply_are_refused() {
     let project = Edited::new(&[("app/main.tf", SIZED)]);
     project.0.write("atlantis.yaml", format!("a0: &a0 [x]\n{levels}"));
     project.omits("atlantis.yaml", "past a limit");
+    project.0.run("deployments").exits(0).says("atlantis.yaml: this file");
 }
 
 #[test]

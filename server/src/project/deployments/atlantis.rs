@@ -48,9 +48,7 @@ fn list(value: &Yaml) -> &[Yaml] {
 }
 
 pub(super) fn entries(file: &SourceFile) -> Result<Vec<Entry>, NotAnalysed> {
-    let fault = |why: &str| {
-        NotAnalysed::file(file.path(), format!("this file {why}, so its projects are not known"), "mend it")
-    };
+    let fault = |why: &str| NotAnalysed::file(file.path(), format!("this file {why}"), "mend it");
     if !is_within_limits(file.text()) {
         return Err(fault("is past a limit of size or nesting"));
     }

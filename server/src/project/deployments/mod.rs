@@ -213,7 +213,7 @@ impl Project {
         self.deployments().flat_map(|it| it.all_faults()).chain(self.atlantis_fault().cloned()).collect()
     }
 
-    pub(super) fn atlantis_fault(&self) -> Option<&NotAnalysed> {
+    pub(crate) fn atlantis_fault(&self) -> Option<&NotAnalysed> {
         self.deployments.atlantis.fault.as_ref()
     }
 
