@@ -39,6 +39,19 @@ fn a_storage_account_is_replaced_when_it_gains_or_loses_zones() {
 }
 
 #[test]
+fn an_azure_region_has_two_spellings() {
+    let [same, other] = ["West Europe", "North Europe"].map(|new| format!("location = \"«westeurope|{new}»\""));
+    expect("azurerm_resource_group", &[(&same, ""), (&other, "replace")]);
+}
+
+#[test]
+fn a_google_name_may_stand_for_its_self_link() {
+    let [same, other] = ["net", "other"].map(|name| format!("network = \"«net|projects/p/global/networks/{name}»\""));
+    expect("google_compute_subnetwork", &[(&same, "replace?"), (&other, "replace")]);
+    expect("google_storage_bucket", &[("location = \"«eu|EU»\"", "replace?")]);
+}
+
+#[test]
 fn a_subnetwork_may_only_grow() {
     expect(
         "google_compute_subnetwork",

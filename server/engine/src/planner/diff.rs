@@ -132,6 +132,8 @@ impl Diff<'_> {
             return;
         } else if (old.is_null() || new.is_null()) && (is_computed || (can_default && !is_exact)) && !is_settled {
             Some("the provider's own value for it may be the same")
+        } else if self.facts.is_some_and(|facts| facts.provider() == "google") && may_name_same_object(old, new) {
+            Some("the provider may take both for the same object")
         } else {
             (!is_exact && is_same_json(old, new)).then_some("it is the same JSON, which the provider may notice")
         };
@@ -250,6 +252,13 @@ fn unmatched_blocks(member: &Member, old: &Value, new: &Value) -> (Vec<Value>, V
         _ => value.elements().cloned().collect(),
     };
     (blocks(old, new), blocks(new, old))
+}
+
+/// Google's provider takes a name for its self link, and a location in any case.
+fn may_name_same_object(old: &Value, new: &Value) -> bool {
+    let is_link_to = |link: &str, name: &str| link.contains("projects/") && link.ends_with(&format!("/{name}"));
+    let texts = old.as_str().zip(new.as_str());
+    texts.is_some_and(|(old, new)| old.eq_ignore_ascii_case(new) || is_link_to(old, new) || is_link_to(new, old))
 }
 
 fn is_same_json(old: &Value, new: &Value) -> bool {

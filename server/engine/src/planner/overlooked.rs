@@ -20,8 +20,13 @@ pub(super) fn keep_overlooked(
     for name in BTreeSet::from_iter(before.keys().chain(after.keys())) {
         let (was, is) = (before.get(name), after.get(name));
         let Some(observed) = facts.observed(name).filter(|_| was != is) else { continue };
+        // Azure takes "West Europe" for "westeurope".
+        let is_region = facts.provider() == "azurerm" && name == "location";
         let plain = |value: Option<&Value>| {
             let text = value?.as_str()?;
+            if is_region {
+                return Some(text.to_lowercase().replace(' ', ""));
+            }
             let text = text.strip_suffix('.').filter(|_| observed.ignores_dot).unwrap_or(text);
             Some(if observed.ignores_case { text.to_lowercase() } else { text.to_owned() })
         };
