@@ -25,13 +25,27 @@ pub(super) fn merged(lines: Vec<NotAnalysed>) -> Vec<NotAnalysed> {
     merged.into_values().map(tidy).collect()
 }
 
-/// Such as `terraform.tfvars.prod`, which a script may pass.
+/// Such as `terraform.tfvars.prod`, which a script may pass, and the files of Terraform Stacks.
 fn may_hold_variables(name: &str) -> bool {
-    name.contains("tfvars")
+    ["tfvars", ".tfdeploy.", ".tfcomponent.", ".tfstack."].iter().any(|it| name.contains(it))
         && !["example", "sample", "template", "tpl", "tmpl", ".md", ".sh", ".py"].iter().any(|it| name.contains(it))
 }
 
+/// Whether it may be a script, a pipeline or the settings of one.
+fn may_run_terraform(name: &str) -> bool {
+    let ends = [".bash", ".env", ".envrc", ".mk", ".ps1", ".sh", ".yaml", ".yml", "Jenkinsfile", "Makefile", "ustfile"];
+    name.starts_with(".env.") || ends.iter().any(|end| name.ends_with(end))
+}
+
 impl Project {
+    /// The lines of a script or a pipeline that pass something to Terraform.
+    fn passed_by(&self, file: &Path) -> Vec<String> {
+        const WORDS: [&str; 6] = ["TF_VAR_", "TF_WORKSPACE", " -var ", " -var=", "-var-file", "-backend-config"];
+        let passes = |line: &&str| !line.trim_start().starts_with('#') && WORDS.iter().any(|word| line.contains(word));
+        let file = self.file(file);
+        file.iter().flat_map(|it| it.text().lines()).filter(passes).map(|line| line.trim().to_owned()).collect()
+    }
+
     pub(super) fn unread_inputs(
         &self,
         old: &Self,
@@ -43,6 +57,14 @@ impl Project {
         let is_unread = |file: &Path| self.is_own(file) && !read.contains(file) && is_wanted(file);
         let line = |file: &Path| match name_of(file) {
             name if name.starts_with("atlantis.") => self.atlantis_fault().cloned(),
+            name if may_run_terraform(name) && is_unread(file) && self.passed_by(file) != old.passed_by(file) => {
+                let reason = "what this file passes to Terraform changed, and scripts and pipelines are not followed";
+                Some(NotAnalysed::file(
+                    file,
+                    reason,
+                    "repeat those inputs under `[[deployments]]` in lifecycle-ls.toml",
+                ))
+            }
             name if !is_unread(file) || !(is_input_file(name) || may_hold_variables(name)) => None,
             _ if defines_units(file) => Some(NotAnalysed::file(
                 file,

@@ -40,6 +40,40 @@ fn a_template_of_variable_files_is_no_deployment() {
 }
 
 #[test]
+fn a_pipeline_is_listed_when_what_it_passes_changes() {
+    let workflow = ".github/workflows/apply.yml";
+    let project = Edited::new(&[("main.tf", SIZED), (workflow, "name: a\nenv:\n  TF_VAR_size: 1\n")]);
+    project.edit(workflow, "name: a", "name: b").0.run("impact --base HEAD").says(": no changes.");
+    project.edit(workflow, "1", "2").omits(workflow, "passes to Terraform");
+}
+
+#[test]
+fn a_providers_region_is_listed_unless_every_block_takes_it() {
+    let provider = "provider \"aws\" {\n  region = \"eu-west-1\"\n}\nresource \"aws_sqs_queue\" \"q\" {}\n";
+    let older = "terraform {\n  required_providers {\n    aws = { version = \"~> 5.0\" }\n  }\n}\n";
+    for other in [older, "data \"aws_region\" \"here\" {}\n"] {
+        let project = Edited::new(&[("main.tf", provider), ("other.tf", other)]);
+        project.edit("main.tf", "west-1", "west-2").omits("main.tf", "`region` of provider `aws`");
+    }
+    // From version 6 on, the queue keeps the region that it has in the state.
+    let project = Edited::new(&[("main.tf", provider)]);
+    project.edit("main.tf", "west-1", "west-2").0.run("impact --base HEAD").says(": no changes.");
+}
+
+#[test]
+fn a_file_that_a_provider_reads_on_every_plan_reaches_its_readers() {
+    for (block, attribute) in [
+        ("data \"external\" \"x\" {\n  program = [\"python\", \"./src/a.py\"]\n}", "data.external.x.result"),
+        ("data \"kubectl_path_documents\" \"x\" {\n  pattern = \"src/*.py\"\n}", "data.kubectl_path_documents.x.id"),
+        ("resource \"archive_file\" \"x\" {\n  source_dir = \"src\"\n}", "archive_file.x.output_md5"),
+    ] {
+        let text = format!("{block}\nresource \"terraform_data\" \"a\" {{\n  triggers_replace = {attribute}\n}}\n");
+        let project = Edited::new(&[("main.tf", &text), ("src/a.py", "1")]);
+        assert_eq!(project.edit("src/a.py", "1", "2").changes(), [". terraform_data.a replace?"], "{block}");
+    }
+}
+
+#[test]
 fn a_variable_file_with_an_unusual_name_is_listed() {
     let project = environments();
     project.0.write("terraform.tfvars.example", "size = 1");

@@ -45,3 +45,15 @@ fn another_major_version_is_said_once() {
         assert!(text.contains(said.unwrap_or_default()), "{text}");
     }
 }
+
+#[test]
+fn another_source_is_said_once() {
+    let required = "terraform {\n  required_providers {\n    aws = { source = \"«hashicorp|acme»/aws\" }\n  }\n}\n";
+    let main = required.to_owned() + "resource \"aws_vpc\" \"a\" {}\nresource \"aws_vpc\" \"b\" {}\n";
+    let (_, text) = compare(&edited(&[("main.tf", &main)]));
+    assert_eq!(
+        text.matches("`acme/aws` takes over the resources of the provider `hashicorp/aws`").count(),
+        1,
+        "{text}"
+    );
+}

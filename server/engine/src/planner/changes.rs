@@ -123,7 +123,7 @@ pub struct Impact {
 }
 
 impl Impact {
-    pub(crate) const OTHER_ACCOUNT: &str = "the objects may be in another account; only a real plan can tell";
+    pub(crate) const OTHER_ACCOUNT: &str = "the objects may be in another account or region; only a real plan can tell";
 
     /// For a deployment whose plan may be of another module, state or account than the one that was compared.
     pub(crate) fn make_unsure(&mut self, why: &str) {

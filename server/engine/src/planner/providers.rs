@@ -7,13 +7,14 @@ use super::Snapshot;
 use super::explain::Explainer;
 use crate::graph::{Instance, Node};
 use crate::model::{Bearing, Kind, NotAnalysed};
+use crate::providers::hazards::Behaviour;
 use crate::syntax::spelling;
-use crate::values::{Evaluation, TraceId};
+use crate::values::{Evaluation, PROVIDER_DEFAULTS, TraceId};
 
-/// Arguments that are followed into the resources, or change no plan.
-const FOLLOWED: [&str; 7] = ["alias", "max_retries", "project", "region", "retry_mode", "version", "zone"];
-/// Parts of the names of arguments that choose the account, cluster or server.
-const ACCOUNT: [&str; 16] = [
+/// Arguments that change no plan.
+const IDLE: [&str; 4] = ["alias", "max_retries", "retry_mode", "version"];
+/// Parts of the names of arguments that choose the account, region, cluster or server.
+const ACCOUNT: [&str; 18] = [
     "access_key",
     "account",
     "address",
@@ -25,13 +26,16 @@ const ACCOUNT: [&str; 16] = [
     "organization",
     "owner",
     "profile",
+    "project",
+    "region",
     "role",
     "subscription",
     "tenan",
     "token",
     "url",
 ];
-const ELSEWHERE: &str = "if that leads to another account, the objects are created again there, or the plan fails";
+const ELSEWHERE: &str =
+    "if that leads to another account or region, the objects are created again there, or the plan fails";
 
 struct Versions<'a> {
     old: Evaluation<'a>,
@@ -53,6 +57,34 @@ pub(crate) fn changed_providers(before: Snapshot<'_>, after: Snapshot<'_>) -> Ve
         }
     }
     versions.found
+}
+
+/// How a change of a provider's argument bears on a plan. Nothing if every block takes that argument from the provider, so
+/// that the change shows there. A data source may give another answer, and any other resource may no longer be found.
+fn bearing(provider: Node<'_>, path: &str) -> Option<Bearing> {
+    let chooses_account = ACCOUNT.iter().any(|part| path.contains(part)) && !path.contains("tags");
+    let otherwise = if chooses_account { Bearing::Account } else { Bearing::Plan };
+    if !PROVIDER_DEFAULTS.contains(&path) {
+        return Some(otherwise);
+    }
+    let nodes = provider.instance.graph.instances().flat_map(|it| it.module.decls().map(move |decl| it.node(decl)));
+    let (mut is_taken, mut is_missed) = (false, false);
+    for node in nodes {
+        let is_own = || node.decl.provider().type_name == provider.decl.address().type_name;
+        match node.decl.kind() {
+            Kind::Call => is_missed |= node.callee().is_none(),
+            Kind::Resource if is_own() => {
+                let takes_it = node.facts().schema.and_then(|it| it.get(path)).is_some_and(|it| it.is_settable());
+                (is_taken, is_missed) = (is_taken || takes_it, is_missed || !takes_it);
+            }
+            Kind::Data | Kind::Ephemeral if is_own() => {
+                let behaviour = node.decl.module.catalog().data_source_behaviour(&node.decl.address().type_name);
+                is_missed |= behaviour != Some(Behaviour::Pure);
+            }
+            _ => {}
+        }
+    }
+    is_missed.then_some(if is_taken { Bearing::Plan } else { otherwise })
 }
 
 impl<'a> Versions<'a> {
@@ -109,18 +141,16 @@ impl<'a> Versions<'a> {
         let (before, after) = (arguments(&mut self.old, was), arguments(&mut self.new, is));
         let (explained, Some(provider)) = (RefCell::default(), is.or(was)) else { return Vec::new() };
         let explain = Explainer { old: &self.old, new: &self.new, explained: &explained };
-        let paths: BTreeSet<_> =
-            before.keys().chain(after.keys()).filter(|path| !FOLLOWED.contains(&&***path)).collect();
+        let paths: BTreeSet<_> = before.keys().chain(after.keys()).filter(|path| !IDLE.contains(&&***path)).collect();
         let difference = |path: &smol_str::SmolStr| {
             let [from, to] = [&before, &after].map(|it| it.get(path).map_or(&[][..], Vec::as_slice));
             if from.iter().map(|&it| &self.old.traces[it].value).eq(to.iter().map(|&it| &self.new.traces[it].value)) {
                 return None;
             }
             let chains = to.first().map(|&to| explain.explain_value(from.first().copied(), to)).unwrap_or_default();
-            let (bearing, effect) = match ACCOUNT.iter().any(|part| path.contains(part)) && !path.contains("tags") {
-                true => (Bearing::Account, ELSEWHERE),
-                false => (Bearing::Plan, "its effect on the resources is not known"),
-            };
+            let bearing = bearing(provider, path)?;
+            let effect =
+                if bearing == Bearing::Account { ELSEWHERE } else { "its effect on the resources is not known" };
             let reason = format!("`{path}` of provider `{}` changed; {effect}", provider.decl.address().type_name);
             let mut place = provider.decl.location();
             place.span = if is.is_some() { place.span } else { Default::default() };

@@ -1,9 +1,9 @@
-//! Providers that move to another major version.
+//! Providers that move to another major version or another source.
 
 use std::collections::BTreeSet;
 
 use crate::graph::Graph;
-use crate::model::{Kind, Module, NotAnalysed};
+use crate::model::{Decl, Kind, Module, NotAnalysed};
 
 /// One line for each provider that manages a resource. Its new release may plan changes that no edit asks for.
 pub(super) fn provider_upgrades(old: &Graph, new: &Graph) -> Vec<NotAnalysed> {
@@ -34,6 +34,22 @@ pub(super) fn provider_upgrades(old: &Graph, new: &Graph) -> Vec<NotAnalysed> {
         }
     };
     let mut lines: Vec<_> = moved.into_iter().filter(|(source, ..)| used.contains(*source)).map(line).collect();
+    lines.extend(other_sources(old, new));
     lines.sort();
+    lines.dedup();
     lines
+}
+
+/// A line for each edited module in which a resource's provider has the same name and another source.
+fn other_sources(old: &Graph, new: &Graph) -> impl Iterator<Item = NotAnalysed> {
+    let pairs = new.modules().filter_map(|module| Some((old.instances_of(&module.dir).next()?.module, module)));
+    pairs.filter(|(was, is)| !std::ptr::eq(*was, *is)).flat_map(|(was, is)| {
+        let stays = |decl: &Decl<'_>| was.find(decl.address()).is_some_and(|old| old.provider() == decl.provider());
+        is.decls_of(Kind::Resource).filter(stays).filter_map(move |decl| {
+            let [from, to] = [was, is].map(|module| module.provider_source(&decl.provider().type_name));
+            let reason = (from != to).then(|| format!("`{to}` takes over the resources of the provider `{from}`"))?;
+            let help = "run `state replace-provider`, and read a real plan, before you apply";
+            Some(NotAnalysed::new(is.requirement(&to).unwrap_or_else(|| decl.location()), reason, help))
+        })
+    })
 }

@@ -12,7 +12,7 @@ use crate::providers::{Member, Object as Schema, Type};
 use crate::syntax::{Attr, Block, Item};
 
 /// What a resource takes from its provider's configuration unless it says otherwise.
-const PROVIDER_DEFAULTS: [&str; 3] = ["project", "region", "zone"];
+pub(crate) const PROVIDER_DEFAULTS: [&str; 3] = ["project", "region", "zone"];
 
 struct Body<'r, 'a> {
     values: &'r mut Evaluation<'a>,

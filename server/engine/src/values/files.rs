@@ -18,8 +18,11 @@ const MAX_TEMPLATE_DEPTH: usize = 4;
 /// What finding one file costs, beside the work on its text.
 const STEPS_PER_FILE: usize = 200;
 
-/// The arguments through which data sources read a file, or all the files of a folder.
-const FILE_ARGUMENTS: [&str; 2] = ["filename", "source_file"];
+/// The arguments through which data sources read files.
+const FILE_ARGUMENTS: [&str; 5] = ["filename", "source_file", PROGRAM_ARGUMENT, PATTERN_ARGUMENT, FOLDER_ARGUMENT];
+/// A command, any word of which may be a script.
+const PROGRAM_ARGUMENT: &str = "program";
+const PATTERN_ARGUMENT: &str = "pattern";
 const FOLDER_ARGUMENT: &str = "source_dir";
 
 /// The files that `file()` and its kin read. Both versions of a project go by the same absolute paths.
@@ -81,10 +84,10 @@ pub(crate) fn calls_file_function(code: &str) -> bool {
     })
 }
 
-/// Whether it is a data source, or the like, with an argument that names a file or a folder to read.
+/// Whether it is read anew in every plan, and has an argument that names files. The `archive_file` resource is too.
 pub(crate) fn names_file(decl: Decl<'_>) -> bool {
-    matches!(decl.kind(), Kind::Data | Kind::Ephemeral)
-        && FILE_ARGUMENTS.into_iter().chain([FOLDER_ARGUMENT]).any(|name| decl.attr(name).is_some())
+    (matches!(decl.kind(), Kind::Data | Kind::Ephemeral) || decl.address().type_name == "archive_file")
+        && FILE_ARGUMENTS.into_iter().any(|name| decl.attr(name).is_some())
 }
 
 pub(crate) fn with_slashes(path: &Path) -> String {
@@ -117,11 +120,28 @@ impl<'a> Evaluation<'a> {
     /// A digest of each file that a data source reads.
     pub(super) fn files_behind(&mut self, object: &mut Object<'a>) -> Vec<u64> {
         let mut digests = Vec::new();
-        for name in FILE_ARGUMENTS.into_iter().chain([FOLDER_ARGUMENT]) {
-            let Ok(Value::String(path)) = object.config.get(&Value::string(name)) else { continue };
+        let config = object.config.clone();
+        let named = FILE_ARGUMENTS.into_iter().filter_map(|name| Some((name, config.get(&Value::string(name)).ok()?)));
+        let words = |(name, value): (&'static str, Value)| match name {
+            PROGRAM_ARGUMENT => value.elements().map(|word| (name, word.clone())).collect(),
+            _ => vec![(name, value)],
+        };
+        for (name, path) in named.flat_map(words) {
+            let Value::String(path) = path else { continue };
             let value = match name {
                 _ if path.is_empty() => continue,
-                FOLDER_ARGUMENT => self.digest_folder(&path, object.config.get(&Value::string("excludes")).ok()),
+                FOLDER_ARGUMENT => self.digest_folder(&path, config.get(&Value::string("excludes")).ok()),
+                PATTERN_ARGUMENT => {
+                    let literal = &path[..path.find(['*', '?', '[']).unwrap_or(path.len())];
+                    let (dir, rest) = literal.rfind('/').map_or((".", &path[..]), |at| (&path[..at], &path[at + 1..]));
+                    self.digest_files(dir, rest)
+                }
+                // Most words are no file, and one outside the project is no script of it.
+                PROGRAM_ARGUMENT
+                    if path.starts_with(['/', '-']) || !path.contains(['.', '/']) || path.contains('\n') =>
+                {
+                    continue;
+                }
                 _ => self.read_file("filesha1", &path).unwrap_or(Value::Null),
             };
             digests.push(value.fingerprint());

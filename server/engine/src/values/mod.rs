@@ -20,6 +20,7 @@ mod workspaces;
 
 pub use crate::model::Cause;
 pub(crate) use crate::model::Chain;
+pub(crate) use body::PROVIDER_DEFAULTS;
 pub(crate) use defaults::{default_of, is_exact};
 pub(crate) use evaluation::{Evaluation, ModuleId, Planner};
 pub(crate) use expansion::Instances;

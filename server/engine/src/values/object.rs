@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use smol_str::SmolStr;
 
 use super::evaluation::Context;
+use super::files::names_file;
 use super::{Chain, Evaluation, TraceId, attributes};
 use crate::eval::{Difference, Pending, Value, fingerprint};
 use crate::graph::Node;
@@ -98,14 +99,21 @@ impl<'a> Evaluation<'a> {
             value: OnceCell::new(),
         };
         if !object.is_managed() {
-            // A data source is taken to give the same answer to the same arguments, whatever the block is called.
-            let files = self.files_behind(&mut object);
-            object.identity = fingerprint((&node.decl.address().type_name, object.config.fingerprint(), files));
+            self.identify_by_inputs(&mut object);
         }
         if let Some(planner) = self.planner.clone() {
             planner.decide(self, context.module, &mut object);
         }
+        if node.is_resource() && names_file(node.decl) {
+            self.identify_by_inputs(&mut object);
+        }
         self.objects.push(object);
         self.objects.len() - 1
+    }
+
+    /// What is read is taken to give the same answer to the same arguments and files, whatever the block is called.
+    fn identify_by_inputs(&mut self, object: &mut Object<'a>) {
+        let files = self.files_behind(object);
+        object.identity = fingerprint((&object.node.decl.address().type_name, object.config.fingerprint(), files));
     }
 }

@@ -44,11 +44,11 @@ fn headline(finding: &Finding) -> String {
     }
 }
 
-/// "in `app@dev` and `app@prod`"
+/// "in `app@dev` and `app@prod`". Nothing where that would only say "here".
 pub(super) fn deployments(finding: &Finding) -> Option<String> {
     const NAMED: usize = 5;
     let names = finding.deployments.iter().map(|name| format!("`{name}`"));
-    (names.len() > 0).then(|| format!("in {}", listed(names, NAMED)))
+    (names.len() > 0 && finding.deployments != ["."]).then(|| format!("in {}", listed(names, NAMED)))
 }
 
 /// The headline and then the next step, for a format that has one field for both.
