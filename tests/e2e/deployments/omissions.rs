@@ -74,6 +74,17 @@ fn a_file_that_a_provider_reads_on_every_plan_reaches_its_readers() {
 }
 
 #[test]
+fn a_function_may_read_a_configuration_file() {
+    for call in ["file(\"other.tf\")", "filemd5(local.path)", "data.archive_file.all.output_md5"] {
+        let others =
+            "locals {\n  path = \"other.tf\"\n}\ndata \"archive_file\" \"all\" {\n  source_dir = \"../app\"\n}\n";
+        let text = format!("{others}resource \"terraform_data\" \"a\" {{\n  triggers_replace = {call}\n}}\n");
+        let project = Edited::new(&[("app/main.tf", &text), ("app/other.tf", "# 1\n")]);
+        assert_eq!(project.edit("app/other.tf", "1", "2").changes(), ["app terraform_data.a replace"], "{call}");
+    }
+}
+
+#[test]
 fn a_variable_file_with_an_unusual_name_is_listed() {
     let project = environments();
     project.0.write("terraform.tfvars.example", "size = 1");

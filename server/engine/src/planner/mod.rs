@@ -30,9 +30,8 @@ pub(crate) use self::changes::collect;
 pub use self::changes::{Action, Change, Impact, InstanceChange, Loss};
 pub(crate) use self::outputs::Outputs;
 pub(crate) use self::plan::{Plan, Step};
-pub(crate) use self::predicted::reads_other_files;
 pub(crate) use self::providers::changed_providers;
-pub(crate) use self::reach::Dependents;
+pub(crate) use self::reach::{Dependents, Untouched, reads_other_files};
 pub use self::real_plan::PlanError;
 use crate::graph::{Graph, Vertex};
 pub use crate::values::Cause;
@@ -48,7 +47,7 @@ pub(crate) struct Snapshot<'a> {
 /// Where the prior state comes from.
 pub(crate) enum Prior<'a> {
     /// An earlier version that was applied and has not drifted. A new deployment has none.
-    Base(Option<Snapshot<'a>>),
+    Base(Option<Snapshot<'a>>, &'a Untouched),
     /// The output of `terraform show -json`.
     Plan(&'a [u8]),
     /// The same version, with one resource supposed to be replaced as by `-replace`.
@@ -58,8 +57,8 @@ pub(crate) enum Prior<'a> {
 /// The plan, with notes on it. Nothing if no edit reaches the deployment.
 pub(crate) fn plan<'a>(prior: Prior<'a>, new: Snapshot<'a>) -> Result<Option<(Plan<'a>, BTreeSet<String>)>, PlanError> {
     Ok(match prior {
-        Prior::Base(before) => predicted::predict(before, new, None),
+        Prior::Base(before, untouched) => predicted::predict(before, new, None, untouched),
         Prior::Plan(json) => Some((real_plan::read_plan(new.graph.root(), json)?, BTreeSet::new())),
-        Prior::Supposed(resource) => predicted::predict(Some(new), new, Some(resource)),
+        Prior::Supposed(resource) => predicted::predict(Some(new), new, Some(resource), &Untouched::default()),
     })
 }

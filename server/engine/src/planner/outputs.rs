@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use smol_str::SmolStr;
 
 use super::Snapshot;
+use super::Untouched;
 use super::explain::prefixed;
 use super::predicted::evaluate;
 use crate::eval::{Pending, Value, fingerprint};
@@ -40,7 +41,7 @@ fn applied(value: &Value, state: u64) -> Value {
 
 impl Outputs {
     /// `state` tells the unknown values of this deployment from those of every other.
-    pub fn of([before, after]: [Option<Snapshot<'_>>; 2], state: u64) -> Self {
+    pub fn of([before, after]: [Option<Snapshot<'_>>; 2], untouched: &Untouched, state: u64) -> Self {
         let object = |values: &Evaluation<'_>| {
             let all =
                 traces(values).into_iter().map(|(name, trace)| (name, applied(&values.traces[trace].value, state)));
@@ -48,7 +49,8 @@ impl Outputs {
             Value::object(all.filter(|(_, value)| !value.is_null()).collect())
         };
         let is_secret = |values: &Evaluation<'_>| traces(values).values().any(|&trace| values.traces[trace].is_secret);
-        let Some((new, prior)) = after.and_then(|after| evaluate(before, after, None, is_root_output)) else {
+        let Some((new, prior)) = after.and_then(|after| evaluate(before, after, None, untouched, is_root_output))
+        else {
             let only = before.map(|it| Evaluation::new(Some(it.graph.root()), it.files));
             let mut only = only.unwrap_or_else(|| Evaluation::new(None, &crate::values::NoFiles));
             only.evaluate(is_root_output);

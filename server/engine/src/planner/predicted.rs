@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::missing::missing;
 use super::prior::PriorState;
-use super::reach::{Edits, Unreached, may_read_files};
+use super::reach::{Unreached, Untouched};
 use super::removal::removals;
 use super::unread::take_unread_calls;
 use super::upgrades::provider_upgrades;
@@ -13,17 +13,18 @@ use super::{Action, Plan, Snapshot, Step};
 use crate::eval::{Difference, Value};
 use crate::graph::{Flag, Node, Vertex};
 use crate::model::{Kind, NotAnalysed};
-use crate::values::{Evaluation, Files, Object};
+use crate::values::{Evaluation, Object};
 
 /// Nothing if the edit reaches no block.
 pub(super) fn predict<'a>(
     before: Option<Snapshot<'a>>,
     after: Snapshot<'a>,
     supposed: Option<Vertex>,
+    untouched: &Untouched,
 ) -> Option<(Plan<'a>, BTreeSet<String>)> {
     let upgrades = before.map(|before| provider_upgrades(before.graph, after.graph)).unwrap_or_default();
     let base = before.map(|before| before.graph.root());
-    let Some((new, state)) = evaluate(before, after, supposed, |_| false) else {
+    let Some((new, state)) = evaluate(before, after, supposed, untouched, |_| false) else {
         let plan = Plan { base, not_analysed: upgrades, ..Plan::new(after.graph.root(), Vec::new()) };
         return (!plan.not_analysed.is_empty()).then(|| (plan, BTreeSet::new()));
     };
@@ -44,18 +45,10 @@ pub(super) fn evaluate<'a>(
     before: Option<Snapshot<'a>>,
     after: Snapshot<'a>,
     supposed: Option<Vertex>,
+    untouched: &Untouched,
     is_wanted: impl Fn(Node<'_>) -> bool,
 ) -> Option<(Evaluation<'a>, Rc<PriorState<'a>>)> {
-    let mut edits = before.and_then(|before| Edits::between(after.graph, before.graph, supposed));
-    if let Some((edits, before)) = edits.as_mut().zip(before).filter(|_| supposed.is_none()) {
-        if reads_other_files(before, after.files) {
-            edits.add_file_readers();
-        }
-        if edits.is_empty(before.graph) {
-            return None;
-        }
-    }
-    let unreached = edits.map(Edits::unreached).unwrap_or_default();
+    let unreached = untouched.between(before, after, supposed)?;
     let is_planned = |node: Node<'_>, unreached: &Unreached| {
         is_wanted(node)
             || (matches!(node.decl.kind(), Kind::Resource | Kind::Call) && !unreached.contains(&node.vertex()))
@@ -68,15 +61,6 @@ pub(super) fn evaluate<'a>(
     new.evaluate(|node| is_planned(node, &state.unreached));
 
     Some((new, state))
-}
-
-/// Whether a version reads a file that is different in `files`.
-pub(crate) fn reads_other_files(version: Snapshot<'_>, files: &dyn Files) -> bool {
-    // An evaluation of its own: a module that is not on disk can close a loop, and both versions must enter that loop at
-    // the same place.
-    let mut values = Evaluation::new(Some(version.graph.root()), version.files);
-    values.evaluate(may_read_files);
-    values.has_read_other_than(files)
 }
 
 /// A value that is past a limit is compared as a whole. That matters only where something is left in doubt.

@@ -1,13 +1,15 @@
 //! The blocks that an edit can reach, found from the text and the graph. No other block needs comparing.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Snapshot;
 use crate::graph::{Edge, Graph, Instance, Node, Vertex};
 use crate::model::{Decl, Kind, Module};
 use crate::syntax::{Attr, Block, SourceFile};
-use crate::values::{calls_file_function, names_file, reads_state};
+use crate::values::{Evaluation, Files, may_read_edited_file, reads_state};
 
 /// Past this many declarations in all calls together, everything counts as reached.
 const MAX_DECLARATIONS: usize = 500_000;
@@ -19,7 +21,7 @@ const STATEMENTS: [&str; 3] = ["import", "removed", "terraform"];
 pub(super) type Unreached = FxHashSet<Vertex>;
 
 /// How the declarations of two versions correspond.
-pub(super) struct Edits<'a> {
+struct Edits<'a> {
     graph: &'a Graph,
     /// The new and the old version of each declaration that both have.
     pairs: Vec<(Node<'a>, Node<'a>)>,
@@ -32,22 +34,49 @@ fn same_files(files: &[SourceFile], others: &[SourceFile]) -> bool {
     files.iter().map(|file| (file.path(), file.text())).eq(others.iter().map(|file| (file.path(), file.text())))
 }
 
-fn text_of(block: Block<'_>) -> &str {
-    &block.file.text()[block.span().range()]
-}
-
 fn texts(decl: Decl<'_>) -> impl Iterator<Item = &str> {
-    decl.blocks().map(text_of).chain(decl.value().filter(|_| decl.kind() == Kind::Local).map(Attr::text))
+    decl.blocks().map(Block::text).chain(decl.value().filter(|_| decl.kind() == Kind::Local).map(Attr::text))
 }
 
 fn statements(module: &Module) -> impl Iterator<Item = &str> {
-    module.blocks().filter(|block| STATEMENTS.contains(&block.name())).map(text_of)
+    module.blocks().filter(|block| STATEMENTS.contains(&block.name())).map(Block::text)
 }
 
-/// Errs towards yes. The arguments of a call that is followed belong to its variables.
-pub(super) fn may_read_files(node: Node<'_>) -> bool {
-    let argument = node.argument().filter(|_| node.decl.kind() == Kind::Variable).map(|(_, attr)| attr.text());
-    texts(node.decl).chain(argument).any(calls_file_function) || names_file(node.decl)
+/// Whether a version reads a file that is different in `files`.
+pub(crate) fn reads_other_files(version: Snapshot<'_>, files: &dyn Files) -> bool {
+    // An evaluation of its own: a module that is not on disk can close a loop, and both versions must enter that loop at
+    // the same place.
+    let mut values = Evaluation::new(Some(version.graph.root()), version.files);
+    values.evaluate(|node| may_read_edited_file(node, files));
+    values.has_read_other_than(files)
+}
+
+/// What the edit of one deployment leaves alone. Its plan and its outputs both ask, and it is worked out once.
+#[derive(Default)]
+pub(crate) struct Untouched(OnceLock<Option<(Unreached, Unreached)>>);
+
+impl Untouched {
+    /// In the new version, and in the old. Nothing if the edit reaches no block.
+    pub(super) fn between(
+        &self,
+        before: Option<Snapshot<'_>>,
+        after: Snapshot<'_>,
+        supposed: Option<Vertex>,
+    ) -> Option<(Unreached, Unreached)> {
+        let find = || {
+            let mut edits = before.and_then(|before| Edits::between(after.graph, before.graph, supposed));
+            if let Some((edits, before)) = edits.as_mut().zip(before).filter(|_| supposed.is_none()) {
+                if reads_other_files(before, after.files) {
+                    edits.add_file_readers(after.files);
+                }
+                if edits.is_empty(before.graph) {
+                    return None;
+                }
+            }
+            Some(edits.map(Edits::unreached).unwrap_or_default())
+        };
+        self.0.get_or_init(find).clone()
+    }
 }
 
 impl<'a> Edits<'a> {
@@ -106,8 +135,9 @@ impl<'a> Edits<'a> {
         self.edited.extend(node.callee().map(|callee| Vertex { instance: callee.id, decl: None }));
     }
 
-    pub fn add_file_readers(&mut self) {
-        let readers: Vec<_> = self.pairs.iter().map(|&(node, _)| node).filter(|&node| may_read_files(node)).collect();
+    fn add_file_readers(&mut self, files: &dyn Files) {
+        let readers: Vec<_> =
+            self.pairs.iter().map(|&(node, _)| node).filter(|&node| may_read_edited_file(node, files)).collect();
         readers.into_iter().for_each(|node| self.add(node));
     }
 

@@ -86,6 +86,14 @@ impl<'a> Item<'a> {
         }
     }
 
+    /// Visits every argument at any depth.
+    pub fn each_attr(self, visit: &mut dyn FnMut(Attr<'a>)) {
+        match self {
+            Self::Attr(attr) => visit(attr),
+            Self::Block(block) => block.items().for_each(|item| item.each_attr(visit)),
+        }
+    }
+
     /// Visits every reference at any depth, leaving out the iterators of `dynamic` blocks.
     pub fn each_reference(self, visit: &mut dyn FnMut(Reference<'a>)) {
         let block = match self {
@@ -117,6 +125,10 @@ impl PartialEq for Item<'_> {
 }
 
 impl<'a> Block<'a> {
+    pub fn text(self) -> &'a str {
+        &self.file.text()[self.span().range()]
+    }
+
     pub fn name(self) -> &'a str {
         &self.raw.name.text
     }

@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::reader::Reader;
 use super::{Evaluation, Object, Read, Source, Trace};
 use crate::eval::{self, Error, Lookup, Pending, Scope, SequenceKind, Shape, Value, encode_bytes, fingerprint};
-use crate::model::{Decl, Dialect, Kind, normalize};
+use crate::model::{Dialect, normalize};
 use crate::syntax::expr::Expr;
 use crate::syntax::parse_template;
 
@@ -19,7 +19,8 @@ const MAX_TEMPLATE_DEPTH: usize = 4;
 const STEPS_PER_FILE: usize = 200;
 
 /// The arguments through which data sources read files.
-const FILE_ARGUMENTS: [&str; 5] = ["filename", "source_file", PROGRAM_ARGUMENT, PATTERN_ARGUMENT, FOLDER_ARGUMENT];
+pub(super) const FILE_ARGUMENTS: [&str; 5] =
+    ["filename", "source_file", PROGRAM_ARGUMENT, PATTERN_ARGUMENT, FOLDER_ARGUMENT];
 /// A command, any word of which may be a script.
 const PROGRAM_ARGUMENT: &str = "program";
 const PATTERN_ARGUMENT: &str = "pattern";
@@ -31,6 +32,11 @@ pub trait Files {
 
     /// The files under `dir` that match a `fileset` pattern, relative to it and with `/`, if they can be listed.
     fn find(&self, dir: &Path, pattern: &str) -> Option<Vec<String>>;
+
+    /// Whether a file or folder whose name ends like this may differ from that of the other version.
+    fn may_differ(&self, _end: &str) -> bool {
+        true
+    }
 }
 
 /// What is at a path.
@@ -74,20 +80,6 @@ impl<'a> Cache<'a> {
             rendering: Vec::new(),
         }
     }
-}
-
-/// Whether some code may call `file`, `templatefile` or one of their kin. A comment may come before the bracket.
-pub(crate) fn calls_file_function(code: &str) -> bool {
-    code.match_indices("file").any(|(at, _)| {
-        let rest = code[at..].trim_start_matches(|letter: char| letter.is_ascii_alphanumeric());
-        rest.trim_start().starts_with(['(', '/', '#', '\\'])
-    })
-}
-
-/// Whether it is read anew in every plan, and has an argument that names files. The `archive_file` resource is too.
-pub(crate) fn names_file(decl: Decl<'_>) -> bool {
-    (matches!(decl.kind(), Kind::Data | Kind::Ephemeral) || decl.address().type_name == "archive_file")
-        && FILE_ARGUMENTS.into_iter().any(|name| decl.attr(name).is_some())
 }
 
 pub(crate) fn with_slashes(path: &Path) -> String {

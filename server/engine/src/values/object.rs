@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use smol_str::SmolStr;
 
 use super::evaluation::Context;
-use super::files::names_file;
+use super::file_readers::names_file;
 use super::{Chain, Evaluation, TraceId, attributes};
 use crate::eval::{Difference, Pending, Value, fingerprint};
 use crate::graph::Node;

@@ -37,13 +37,6 @@ impl Names<'_> {
     }
 }
 
-fn each_attr<'a>(item: Item<'a>, visit: &mut dyn FnMut(Attr<'a>)) {
-    match item {
-        Item::Attr(attr) => visit(attr),
-        Item::Block(block) => block.items().for_each(|item| each_attr(item, visit)),
-    }
-}
-
 pub(crate) fn indexed_by_workspace(module: &Module) -> Vec<Indexed<'_>> {
     let (mut names, mut found) = (Names::default(), Vec::new());
     if !module.files.iter().any(|file| file.text().contains(".workspace")) {
@@ -73,7 +66,7 @@ pub(crate) fn indexed_by_workspace(module: &Module) -> Vec<Indexed<'_>> {
     let may_index =
         |file: &&SourceFile| file.text().contains(".workspace") || names.0.iter().any(|it| file.text().contains(it));
     for block in module.files.iter().filter(may_index).flat_map(SourceFile::blocks) {
-        each_attr(Item::Block(block), &mut |attr| {
+        Item::Block(block).each_attr(&mut |attr| {
             let Some(expr) = visit(attr).then(|| attr.expr()) else { return };
             expr.walk(&mut |expr| {
                 let (map, default) = match &expr.kind {

@@ -24,7 +24,13 @@ impl Snapshot<'_> {
     /// What a plan of the deployment `new` would do if `old`, of the version `before`, were applied and had not drifted.
     ///
     /// Locations lie in this version's files, or in those of `before` where a whole file was deleted.
-    pub fn impact_since(self, before: Self, old: Option<&Arc<Deployment>>, new: &Arc<Deployment>) -> Impact {
+    pub(super) fn impact_since(
+        self,
+        before: Self,
+        old: Option<&Arc<Deployment>>,
+        new: &Arc<Deployment>,
+        untouched: &planner::Untouched,
+    ) -> Impact {
         let mut impact = Impact { deployment: new.clone(), ..Impact::default() };
         let (Some(mut graph), mut old) =
             (self.workspace.graph_for(new), old.and_then(|old| before.workspace.graph_for(old)))
@@ -41,7 +47,7 @@ impl Snapshot<'_> {
         impact.not_analysed.extend(old.iter().flat_map(|old| undeclared_inputs(&graph, &old.deployment)));
         let base = old.as_ref().map(|graph| planner::Snapshot { graph, files: before.files });
         let after = planner::Snapshot { graph: &graph, files: self.files };
-        let Ok(Some((plan, notes))) = planner::plan(Prior::Base(base), after) else { return impact };
+        let Ok(Some((plan, notes))) = planner::plan(Prior::Base(base, untouched), after) else { return impact };
         (impact.changes, impact.findings) = (planner::collect(&plan), rules::judge(&plan));
         rules::loss::annotate(&plan, &mut impact.changes);
         self.offer_conversions(&mut impact.findings, Some(before));

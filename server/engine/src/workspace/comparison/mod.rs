@@ -13,7 +13,6 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::overlay::Overlay;
 use self::pairs::Pair;
 use super::Workspace;
 use crate::model::{Deployment, Pattern};
@@ -101,7 +100,7 @@ impl<'a> Comparison<'a> {
         let Some(graph) = is_near.then(|| self.sides[OLD].workspace.graph_for(deployment)).flatten() else {
             return false;
         };
-        let [old, new] = [OLD, NEW].map(|version| Overlay::new(self.sides[version].repository, Some(deployment)));
+        let [old, new] = [OLD, NEW].map(|version| self.files(version, Some(deployment)));
         // What a unit reads may depend on the outputs of others.
         deployment.dependencies().next().is_some()
             || planner::reads_other_files(planner::Snapshot { graph: &graph, files: &old }, &new)

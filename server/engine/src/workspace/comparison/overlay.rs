@@ -2,21 +2,29 @@
 
 use std::path::{Path, PathBuf};
 
+use super::{Comparison, Edited};
 use crate::model::Deployment;
 use crate::values::{Content, Files};
 
 pub(super) struct Overlay<'a> {
     files: &'a dyn Files,
+    edited: &'a Edited,
     /// The root module, and the unit's folder if that is another.
     folders: Option<(&'a Path, PathBuf)>,
 }
 
-impl<'a> Overlay<'a> {
-    pub fn new(files: &'a dyn Files, deployment: Option<&'a Deployment>) -> Self {
+impl Comparison<'_> {
+    pub(super) fn files<'a>(&'a self, version: usize, deployment: Option<&'a Deployment>) -> Overlay<'a> {
         let folders = deployment.and_then(|it| Some((it.root.as_path(), it.unit.as_ref()?.place.on_disk(&it.dir))));
-        Self { files, folders: folders.filter(|(root, unit)| root != unit) }
+        Overlay {
+            files: self.sides[version].repository,
+            edited: self.edited,
+            folders: folders.filter(|(root, unit)| root != unit),
+        }
     }
+}
 
+impl Overlay<'_> {
     fn in_unit(&self, path: &Path) -> Option<PathBuf> {
         let (root, unit) = self.folders.as_ref()?;
         Some(unit.components().chain(path.strip_prefix(root).ok()?.components()).collect())
@@ -37,5 +45,10 @@ impl Files for Overlay<'_> {
             names.dedup();
         }
         Some(names)
+    }
+
+    fn may_differ(&self, end: &str) -> bool {
+        let mut names = self.edited.files.iter().flat_map(|file| file.iter());
+        self.edited.has_other_files || names.any(|name| name.to_string_lossy().ends_with(end))
     }
 }

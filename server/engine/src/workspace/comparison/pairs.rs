@@ -11,7 +11,7 @@ use super::backend::Backend;
 use super::states::Link;
 use super::{NEW, OLD, ProjectVersion};
 use crate::model::Deployment;
-use crate::planner::Outputs;
+use crate::planner::{Outputs, Untouched};
 
 /// One state in both versions, or in one, and what has been worked out about it.
 #[derive(Default)]
@@ -22,6 +22,7 @@ pub(super) struct Pair {
     /// With the outputs that they read.
     pub resolved: OnceLock<[Option<Arc<Deployment>>; 2]>,
     pub outputs: OnceLock<Outputs>,
+    pub untouched: Untouched,
 }
 
 struct Found {

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::overlay::Overlay;
 use super::{Comparison, NEW, OLD};
 use crate::model::{Bearing, Chain, Deployment, Input, NotAnalysed, Outside, Section};
 use crate::planner::Impact;
@@ -74,12 +73,11 @@ impl Comparison<'_> {
             it.has_module() && self.sides[version].workspace.module(&it.root).is_some()
         };
         if old.map(|old| (OLD, old)).into_iter().chain([(NEW, new)]).all(has_module) {
-            let files = [(OLD, old), (NEW, Some(new))]
-                .map(|(at, it)| Overlay::new(self.sides[at].repository, it.map(|it| &**it)));
+            let files = [(OLD, old), (NEW, Some(new))].map(|(at, it)| self.files(at, it.map(|it| &**it)));
             let [before, after] =
                 [OLD, NEW].map(|at| Snapshot { workspace: self.sides[at].workspace, files: &files[at] });
             let unread = std::mem::take(&mut impact.not_analysed);
-            impact = after.impact_since(before, old, new);
+            impact = after.impact_since(before, old, new, &self.pairs[number].untouched);
             impact.not_analysed.extend(unread);
         } else {
             impact.not_analysed.extend(self.without_module(number, old.map(|old| &**old), new));

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::overlay::Overlay;
 use super::{Comparison, NEW, OLD};
 use crate::eval::{Value, fingerprint};
 use crate::graph::Graph;
@@ -43,7 +42,7 @@ impl Comparison<'_> {
         let Some(graph) = may_read.then(|| side.workspace.graph_for(deployment)).flatten() else {
             return FxHashSet::default();
         };
-        let files = Overlay::new(side.repository, Some(deployment));
+        let files = self.files(version, Some(deployment));
         let mut values = Evaluation::new(Some(graph.root()), &files);
         values.evaluate(|node| reads_state(node.decl));
         values.objects.iter().filter_map(|object| object.state()).collect()
@@ -226,11 +225,10 @@ impl Comparison<'_> {
                 return Outputs { values: [unknown.clone(), unknown], is_secret: false, causes: Default::default() };
             }
             old.iter_mut().zip(&mut new).for_each(|(old, new)| new.align_calls(old));
-            let (graphs, files) =
-                ([old, new], [OLD, NEW].map(|it| Overlay::new(self.sides[it].repository, versions[it].as_deref())));
+            let (graphs, files) = ([old, new], [OLD, NEW].map(|it| self.files(it, versions[it].as_deref())));
             let snapshots =
                 [OLD, NEW].map(|it| Some(planner::Snapshot { graph: graphs[it].as_ref()?, files: &files[it] }));
-            let mut outputs = Outputs::of(snapshots, id);
+            let mut outputs = Outputs::of(snapshots, &pair.untouched, id);
             outputs.causes.values_mut().for_each(|chains| self.leave_generated_files(number, chains));
             outputs
         })
