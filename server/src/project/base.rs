@@ -81,14 +81,19 @@ impl Project {
     pub(super) fn rewind(&mut self, base: &mut Base, edited: &Edited) {
         let earlier = &base.blank;
         let var_files = edited.files.iter().filter(|file| var_file_stem(name_of(file)).is_some());
+        let mut has_stand_ins = false;
         for path in var_files.chain(&self.overrides.var_files).cloned().collect::<BTreeSet<_>>() {
             if let (Some(only), None) | (None, Some(only)) = (self.file(&path), earlier.file(&path)) {
                 self.deployments.stand_ins.insert(path, only);
+                has_stand_ins = true;
             }
         }
-        self.deployments.forget(edited.files.iter().map(PathBuf::as_path));
-        edited.modules.iter().for_each(|dir| self.deployments.forget_root(dir));
-        self.deploy();
+        // Both versions must guess alike, so this one guesses again with the files that only the other has.
+        if has_stand_ins {
+            self.deployments.forget(edited.files.iter().map(PathBuf::as_path));
+            edited.modules.iter().for_each(|dir| self.deployments.forget_root(dir));
+            self.deploy();
+        }
 
         let mut old = Self { tree: earlier.tree.clone(), ..self.clone() };
         (old.deployments.is_base, old.deployments.stamps) = (true, None);

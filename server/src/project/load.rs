@@ -239,7 +239,9 @@ impl Project {
                 *file = file.clone().linked();
             }
         }
-        folder.settings = self.settings(dir, &folder.files);
+        if !folder.files.is_empty() || folder.is_extended {
+            folder.settings = self.settings(dir, &folder.files);
+        }
         self.workspace.set_folder(dir, folder);
         self.link_fetched(dir);
     }

@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use lifecycle_engine::{STACK_FILE, UNIT_FILES, automatic_order, var_file_stem};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::project::Project;
 use crate::project::paths::folder_of;
@@ -44,6 +44,8 @@ pub(crate) struct Layout {
     pub modules: BTreeSet<PathBuf>,
     pub inputs: BTreeSet<PathBuf>,
     by_name: FxHashMap<OsString, Vec<PathBuf>>,
+    /// The folders with a `terragrunt.hcl`.
+    units: FxHashSet<PathBuf>,
     /// For each module, the variable and backend files that may be its own.
     candidates: FxHashMap<PathBuf, Vec<PathBuf>>,
 }
@@ -62,6 +64,8 @@ impl Layout {
         for module in &layout.modules {
             layout.by_name.entry(name_of(module).into()).or_default().push(module.clone());
         }
+        let units = layout.inputs.iter().filter(|file| UNIT_FILES.contains(&name_of(file)));
+        layout.units = units.map(|file| folder_of(file).to_owned()).collect();
         let mut candidates = FxHashMap::<_, Vec<_>>::default();
         for file in layout.inputs.iter().filter(|file| !defines_units(file) && !ATLANTIS_FILES.contains(&name_of(file)))
         {
@@ -118,7 +122,7 @@ impl Layout {
         let named = self.namesakes(file).into_iter().filter_map(|modules| Some(modules[only(modules)?].as_path()));
         let mut named = named.filter(|root| around.is_none_or(|around| root.starts_with(around)));
         let is_near = |around: &&Path| folder.iter().count() - around.iter().count() <= MAX_DEPTH;
-        let is_in_unit = UNIT_FILES.iter().any(|name| self.inputs.contains(&folder.join(name)));
+        let is_in_unit = self.units.contains(folder);
         named.next().or(around.filter(is_near)).filter(|root| !is_sample(file, root) && !is_in_unit)
     }
 
