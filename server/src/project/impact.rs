@@ -79,7 +79,8 @@ fn with_readers(comparison: &Comparison<'_>, start: Vec<usize>) -> BTreeSet<usiz
 impl Project {
     /// What a plan of each deployment would do, if `base` is what was applied.
     pub(crate) fn compare(&mut self, base: &mut Base, request: &Request<'_>, progress: Progress<'_>) -> Compared {
-        let modules: Vec<_> = request.modules.iter().cloned().collect();
+        let modules: Vec<_> =
+            request.modules.iter().filter(|dir| !self.deployments.layout.is_bare_unit(dir)).cloned().collect();
         rayon::join(|| self.load_all(&modules, progress), || base.prepare());
         loop {
             let edited = self.load_both(base, request.named == Some(self.root()) && !request.is_quick, progress);

@@ -239,7 +239,7 @@ impl Project {
                 *file = file.clone().linked();
             }
         }
-        if !folder.files.is_empty() || folder.is_extended {
+        if !folder.files.is_empty() {
             folder.settings = self.settings(dir, &folder.files);
         }
         self.workspace.set_folder(dir, folder);

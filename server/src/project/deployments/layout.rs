@@ -76,6 +76,11 @@ impl Layout {
         Self { candidates, ..layout }
     }
 
+    /// Whether a folder is a Terragrunt unit with no module of its own to load.
+    pub fn is_bare_unit(&self, dir: &Path) -> bool {
+        self.units.contains(dir) && !self.modules.contains(dir)
+    }
+
     fn around(&self, file: &Path) -> Option<&Path> {
         file.ancestors().skip(1).find_map(|folder| self.modules.get(folder)).map(PathBuf::as_path)
     }
