@@ -85,6 +85,15 @@ fn a_function_may_read_a_configuration_file() {
 }
 
 #[test]
+fn an_environment_that_gives_way_to_another_may_not_keep_its_state() {
+    let project = environments();
+    std::fs::remove_file(project.0.path("envs/prod.tfvars")).unwrap();
+    project.0.write("envs/live.tfvars", "size = 2\n");
+    project.omits("envs/live.tfvars", "`prod` is gone and `live` is new");
+    assert_eq!(project.changes(), [".@live terraform_data.disk replace?"]);
+}
+
+#[test]
 fn a_variable_file_with_an_unusual_name_is_listed() {
     let project = environments();
     project.0.write("terraform.tfvars.example", "size = 1");
@@ -101,9 +110,8 @@ fn a_deleted_environment_is_listed_and_destroys_nothing() {
 }
 
 #[test]
-fn a_renamed_variable_file_and_a_file_that_no_plan_reads_change_nothing() {
+fn a_file_that_no_plan_reads_changes_nothing() {
     let project = environments();
-    crate::git::git(&project.0, "mv envs/dev.tfvars envs/test.tfvars");
     assert_eq!(project.edit("README.md", "a", "b").omits_nothing().changes(), NONE);
 }
 

@@ -85,6 +85,7 @@ impl Comparison<'_> {
         if let Some(old) = old {
             self.add_settings(number, old, &mut impact);
             self.add_state(number, &mut impact);
+            self.add_renaming(old, &mut impact);
             self.add_cycles(number, &mut impact);
         }
         if new.unit.as_ref().is_some_and(|unit| unit.is_source_unsure) {
@@ -186,6 +187,19 @@ impl Comparison<'_> {
         let help = "move the state first, as with `init -migrate-state`, or keep the old key";
         impact.not_analysed.push(NotAnalysed::behind(&chains, place, reason, help));
         impact.make_unsure("the state moves, and the plan may not find the objects");
+    }
+
+    /// A script may choose the state by the name of the variable file, unless a workspace or a backend file does.
+    fn add_renaming(&self, old: &Deployment, impact: &mut Impact) {
+        let new = impact.deployment.clone();
+        let names = old.environment.as_ref().zip(new.environment.as_ref()).filter(|(from, to)| from != to);
+        let Some((from, to)) = names.filter(|_| new.workspace.is_none() && new.backend_files.is_empty()) else {
+            return;
+        };
+        let reason = format!("the environment `{from}` is gone and `{to}` is new; they were compared as one state");
+        let help = format!("if `{to}` has a state of its own, it creates everything, and the old objects stay");
+        impact.not_analysed.push(NotAnalysed::new(home(&new, self.sides[NEW].workspace), reason, help));
+        impact.make_unsure("the renamed environment may have another state");
     }
 
     /// Outputs are not passed on around a cycle, so a change to them ends here.
