@@ -2,10 +2,13 @@
 
 use super::Files;
 use super::files::FILE_ARGUMENTS;
-use crate::graph::Node;
-use crate::model::{Decl, Kind};
+use crate::graph::{Instance, Node};
+use crate::model::{Address, Decl, Kind};
 use crate::syntax::expr::{Expr, ExprKind, Part};
-use crate::syntax::{Attr, Item};
+use crate::syntax::{Attr, Item, Step};
+
+/// Of local values that only name another.
+const MAX_HOPS: usize = 2;
 
 /// Whether some code may call `file`, `templatefile` or one of their kin. A comment may come before the bracket.
 fn calls_file_function(code: &str) -> bool {
@@ -21,39 +24,57 @@ pub(super) fn names_file(decl: Decl<'_>) -> bool {
         && FILE_ARGUMENTS.into_iter().any(|name| decl.attr(name).is_some())
 }
 
-/// The end of the last name in a path, as far as that is written out.
-fn written_end(path: &Expr) -> Option<&str> {
+/// Whether a path, or one of a list, may lead to something that differs in `files`, going by how it ends.
+fn may_differ(instance: Instance<'_>, path: &Expr, files: &dyn Files, hops: usize) -> bool {
     let text = match &path.unwrapped().kind {
         ExprKind::String(text) => text,
         ExprKind::Template(parts) if let Some(Part::Literal(text)) = parts.last() => text,
-        _ => return None,
+        ExprKind::Tuple(paths) if hops == 0 => return paths.iter().any(|path| may_differ(instance, path, files, hops)),
+        _ => {
+            let written = written_behind(instance, path).filter(|_| hops < MAX_HOPS);
+            return written.is_none_or(|attr| may_differ(instance, attr.expr(), files, hops + 1));
+        }
     };
-    text.rsplit(['/', '\\'])
-        .next()
-        .filter(|end| !end.is_empty() && !end.ends_with('.') && !end.contains(['*', '?', '[']))
+    let end = text.rsplit(['/', '\\']).next().unwrap_or_default();
+    end.is_empty() || end.ends_with('.') || end.contains(['*', '?', '[']) || files.may_differ(end)
+}
+
+/// The local value, or the argument of a data source, that an expression only names.
+fn written_behind<'a>(instance: Instance<'a>, expr: &Expr) -> Option<Attr<'a>> {
+    let (root, steps) = expr.unwrapped().path()?;
+    let (address, rest) = Address::of_path(root, &steps)?;
+    match (address.kind, rest) {
+        (Kind::Local, []) => instance.find(&address)?.decl.value(),
+        (Kind::Data, [Step::Attribute(name)]) => instance.find(&address)?.decl.attr(name),
+        _ => None,
+    }
 }
 
 /// Whether it may read something that differs in `files`. It errs towards yes. The arguments of a call that is followed
 /// belong to its variables.
 pub(crate) fn may_read_edited_file(node: Node<'_>, files: &dyn Files) -> bool {
-    let may_differ = |path: &Expr| written_end(path).is_none_or(|end| files.may_differ(end));
-    let mut named = FILE_ARGUMENTS.into_iter().filter_map(|name| node.decl.attr(name));
-    let mut found = names_file(node.decl) && named.any(|path| may_differ(path.expr()));
-    let mut visit = |attr: Attr<'_>| {
+    let calls = |instance: Instance<'_>, attr: Attr<'_>| {
+        let mut found = false;
         if calls_file_function(attr.text()) {
             attr.expr().walk(&mut |part| match &part.kind {
                 ExprKind::Call { name, arguments, .. } if name.contains("file") => {
-                    found |= name.ends_with("fileset") || arguments.first().is_none_or(may_differ);
+                    found |= name.ends_with("fileset")
+                        || arguments.first().is_none_or(|path| may_differ(instance, path, files, 0));
                 }
                 kind => found |= *kind == ExprKind::Unparsed,
             });
         }
+        found
     };
-    node.decl
-        .blocks()
-        .filter(|block| calls_file_function(block.text()))
-        .for_each(|it| Item::Block(it).each_attr(&mut visit));
-    let passed = node.argument().filter(|_| node.decl.kind() == Kind::Variable).map(|(_, attr)| attr);
-    node.decl.value().filter(|_| node.decl.kind() == Kind::Local).into_iter().chain(passed).for_each(visit);
-    found
+    let (instance, decl) = (node.instance, node.decl);
+    let mut named = FILE_ARGUMENTS.into_iter().filter_map(|name| decl.attr(name));
+    let mut found = names_file(decl) && named.any(|path| may_differ(instance, path.expr(), files, 0));
+    for block in decl.blocks().filter(|block| calls_file_function(block.text())) {
+        Item::Block(block).each_attr(&mut |attr| found |= calls(instance, attr));
+    }
+    match decl.kind() {
+        Kind::Local => decl.value().is_some_and(|value| calls(instance, value)),
+        Kind::Variable => found || node.argument().is_some_and(|(caller, argument)| calls(caller, argument)),
+        _ => found,
+    }
 }
