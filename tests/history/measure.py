@@ -4,8 +4,8 @@
 usage: measure.py BINARY COMMITS.tsv CLONES REPORTS
 
 COMMITS.tsv has a header, then a GitHub repository and a commit on each line. CLONES holds a clone of each repository,
-named OWNER+NAME, whose files this script changes. Each commit is compared with its first parent after `fetch`, with no
-configuration. Its report is kept in REPORTS, to be read beside the diff.
+named OWNER+NAME, whose files this script changes. Each commit is compared with its first parent, with no configuration
+and no `fetch`. Its report is kept in REPORTS, to be read beside the diff.
 """
 import csv
 import json
@@ -32,13 +32,10 @@ def main() -> None:
     counts: Counter[str] = Counter()
     for row in csv.DictReader(commits.read_text().splitlines(), delimiter="\t"):
         name, commit = row["repository"].replace("/", "+"), row["commit"]
-
-        def run(*command: str | Path, check: bool = False) -> subprocess.CompletedProcess[str]:
-            return subprocess.run(command, cwd=clones / name, capture_output=True, text=True, check=check)
-
-        run("git", "checkout", "--force", "--detach", commit, check=True)
-        run(binary, "fetch", "--base", "HEAD^")
-        done = run(binary, "impact", "--base", "HEAD^", "--format", "json")
+        clone = clones / name
+        subprocess.run(["git", "checkout", "--quiet", "--force", "--detach", commit], cwd=clone, check=True)
+        command = [binary, "impact", "--base", "HEAD^", "--format", "json"]
+        done = subprocess.run(command, cwd=clone, capture_output=True, text=True, check=False)
         verdict = kind(json.loads(done.stdout)) if done.returncode in (0, 1) else "could not run"
         (reports / f"{name}@{commit[:10]}.json").write_text(done.stdout or json.dumps({"error": done.stderr}))
         counts[verdict] += 1
