@@ -75,7 +75,7 @@ fn a_file_that_a_provider_reads_on_every_plan_reaches_its_readers() {
 
 #[test]
 fn a_function_may_read_a_configuration_file() {
-    for call in ["file(\"other.tf\")", "filemd5(local.path)", "data.archive_file.all.output_md5"] {
+    for call in ["file(\"other.tf\")", "filemd5(false ? \"a.txt\" : local.path)", "data.archive_file.all.output_md5"] {
         let others =
             "locals {\n  path = \"other.tf\"\n}\ndata \"archive_file\" \"all\" {\n  source_dir = \"../app\"\n}\n";
         let text = format!("{others}resource \"terraform_data\" \"a\" {{\n  triggers_replace = {call}\n}}\n");

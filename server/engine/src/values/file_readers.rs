@@ -7,7 +7,7 @@ use crate::model::{Address, Decl, Kind};
 use crate::syntax::expr::{Expr, ExprKind, Part};
 use crate::syntax::{Attr, Item, Step};
 
-/// Of local values that only name another.
+/// Of the local values and conditionals that a path is followed through.
 const MAX_HOPS: usize = 2;
 
 /// Whether some code may call `file`, `templatefile` or one of their kin. A comment may come before the bracket.
@@ -30,6 +30,9 @@ fn may_differ(instance: Instance<'_>, path: &Expr, files: &dyn Files, hops: usiz
         ExprKind::String(text) => text,
         ExprKind::Template(parts) if let Some(Part::Literal(text)) = parts.last() => text,
         ExprKind::Tuple(paths) if hops == 0 => return paths.iter().any(|path| may_differ(instance, path, files, hops)),
+        ExprKind::Conditional(parts) if hops < MAX_HOPS => {
+            return parts[1..].iter().any(|path| may_differ(instance, path, files, hops + 1));
+        }
         _ => {
             let written = written_behind(instance, path).filter(|_| hops < MAX_HOPS);
             return written.is_none_or(|attr| may_differ(instance, attr.expr(), files, hops + 1));

@@ -24,7 +24,12 @@ impl Snapshot<'_> {
     /// What a plan of the deployment `new` would do if `old`, of the version `before`, were applied and had not drifted.
     ///
     /// Locations lie in this version's files, or in those of `before` where a whole file was deleted.
-    pub(super) fn impact_since(
+    pub fn impact_since(self, before: Self, old: Option<&Arc<Deployment>>, new: &Arc<Deployment>) -> Impact {
+        self.impact_sharing(before, old, new, &planner::Untouched::default())
+    }
+
+    /// The same, where the deployment's outputs may have asked what the edit reaches already.
+    pub(super) fn impact_sharing(
         self,
         before: Self,
         old: Option<&Arc<Deployment>>,

@@ -77,7 +77,7 @@ impl Comparison<'_> {
             let [before, after] =
                 [OLD, NEW].map(|at| Snapshot { workspace: self.sides[at].workspace, files: &files[at] });
             let unread = std::mem::take(&mut impact.not_analysed);
-            impact = after.impact_since(before, old, new, &self.pairs[number].untouched);
+            impact = after.impact_sharing(before, old, new, &self.pairs[number].untouched);
             impact.not_analysed.extend(unread);
         } else {
             impact.not_analysed.extend(self.without_module(number, old.map(|old| &**old), new));

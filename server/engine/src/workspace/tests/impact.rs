@@ -35,7 +35,7 @@ impl Diff {
     fn impact(&self) -> Impact {
         let snapshot = |workspace| Snapshot { workspace, files: &NoFiles };
         let deployment = Deployment::new(".".into(), ROOT.into()).into();
-        snapshot(&self.after).impact_since(snapshot(&self.before), Some(&deployment), &deployment, &Default::default())
+        snapshot(&self.after).impact_since(snapshot(&self.before), Some(&deployment), &deployment)
     }
 
     /// Such as "a.b will be replaced".
