@@ -84,7 +84,7 @@ impl<'a> Patch<'a> {
 
     /// Like [`Self::take`], and removes the `lifecycle` block too if that leaves nothing.
     pub fn take_from_lifecycle(&mut self, owner: Block<'a>, block: Block<'a>, item: Item<'a>) -> String {
-        if block.items().count() > 1 || has_comment(&block.file.text()[block.span().range()]) {
+        if block.items().count() > 1 || has_comment(block.text()) {
             return self.take(block, item);
         }
         self.remove(owner, Item::Block(block));

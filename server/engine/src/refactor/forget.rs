@@ -83,7 +83,7 @@ pub(super) fn forget(scope: Scope<'_, '_>, text: &str) -> Result<Draft, Refusal>
 }
 
 fn comments_in(block: Block<'_>) -> Vec<String> {
-    let text = if block.file.is_json() { "" } else { &block.file.text()[block.span().range()] };
+    let text = if block.file.is_json() { "" } else { block.text() };
     comments(text).map(|comment| text[comment.range()].replace("\r\n", "\n")).collect()
 }
 

@@ -82,6 +82,11 @@ impl<'a> Cache<'a> {
     }
 }
 
+/// The folder that a pattern names within its first `literal` bytes, and the pattern to seek there.
+fn split_pattern(pattern: &str, literal: usize) -> (&str, &str) {
+    pattern[..literal].rfind('/').map_or((".", pattern), |at| (&pattern[..at], &pattern[at + 1..]))
+}
+
 pub(crate) fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace('\\', "/")
 }
@@ -124,8 +129,7 @@ impl<'a> Evaluation<'a> {
                 _ if path.is_empty() => continue,
                 FOLDER_ARGUMENT => self.digest_folder(&path, config.get(&Value::string("excludes")).ok()),
                 PATTERN_ARGUMENT => {
-                    let literal = &path[..path.find(['*', '?', '[']).unwrap_or(path.len())];
-                    let (dir, rest) = literal.rfind('/').map_or((".", &path[..]), |at| (&path[..at], &path[at + 1..]));
+                    let (dir, rest) = split_pattern(&path, path.find(['*', '?', '[']).unwrap_or(path.len()));
                     self.digest_files(dir, rest)
                 }
                 // Most words are no file, and one outside the project is no script of it.
@@ -301,8 +305,7 @@ impl Reader<'_, '_> {
         };
         // With unknown pieces in the path, any file that fits could be the one.
         let pattern: String = pieces.iter().map(|piece| piece.as_str().unwrap_or("*")).collect();
-        let start = pieces[0].as_str().unwrap_or_default();
-        let (dir, rest) = start.rfind('/').map_or((".", &pattern[..]), |at| (&pattern[..at], &pattern[at + 1..]));
+        let (dir, rest) = split_pattern(&pattern, pieces[0].as_str().map_or(0, str::len));
         let digest = self.values.digest_files(dir, rest);
         Ok(Value::derived(function, [path, &self.noted(function, &pattern, digest)]))
     }
