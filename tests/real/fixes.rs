@@ -26,7 +26,7 @@ fn offered(sandbox: &Sandbox) -> Vec<(&'static str, Vec<Fix>)> {
         let mut folder = Folder::default();
         (folder.settings.dialect, folder.settings.version) = (Some(Dialect::Terraform), "1.15.5".parse().ok());
         folder.files = paths.iter().filter(|path| path.parent() == Some(dir)).map(|path| read(path)).collect();
-        workspace.set_folder(dir, folder);
+        workspace.set_folder(folder.indexed(dir));
     }
     dirs.iter().flat_map(|dir| workspace.check(dir)).map(|finding| (finding.rule, finding.fixes)).collect()
 }

@@ -67,7 +67,7 @@ impl Project {
 
     pub fn workspace(&self) -> Workspace {
         let mut workspace = Workspace::default();
-        self.folders().into_iter().for_each(|(dir, folder)| workspace.set_folder(dir, folder));
+        self.folders().into_iter().for_each(|(dir, folder)| workspace.set_folder(folder.indexed(dir)));
         workspace
     }
 

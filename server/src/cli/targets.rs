@@ -64,8 +64,11 @@ impl Job {
     }
 
     pub(super) fn file_count(&self) -> usize {
-        let files = self.folders().into_iter().flat_map(|dir| self.project.files(dir));
-        files.filter(|file| self.modules.contains(folder_of(file)) || self.files.contains(*file)).count()
+        let count = |dir: &Path| {
+            let is_whole = self.modules.contains(dir);
+            self.project.files(dir).filter(|file| is_whole || self.files.contains(*file)).count()
+        };
+        self.folders().into_iter().map(count).sum()
     }
 }
 

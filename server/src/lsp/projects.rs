@@ -136,15 +136,15 @@ impl Projects {
         documents: &Documents,
         revision: &str,
         chosen: Option<&str>,
+        with_overview: bool,
         finished: impl Fn() + Clone + Send + 'static,
     ) {
         documents.keys().for_each(|path| _ = self.of(folder_of(path), documents));
-        let lists_changes = self.lists_changes;
         for open in self.iter_mut().filter(|open| open.callers.are_known()) {
             let is_quick = open.comparison.is_due();
             let next = if is_quick {
                 &mut open.comparison
-            } else if lists_changes && open.comparison.is_current() && open.overview.is_due() {
+            } else if with_overview && open.comparison.is_current() && open.overview.is_due() {
                 &mut open.overview
             } else {
                 continue;

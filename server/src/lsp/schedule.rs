@@ -1,4 +1,4 @@
-//! What is checked when. An edited file is checked at once; all else waits for a pause in the typing.
+//! What is checked when. An edited file is checked at once; all else waits for a pause in the typing, or for a request.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
@@ -38,7 +38,23 @@ pub(super) struct Schedule {
     /// The comparisons have yet to learn of a change.
     inputs_changed: bool,
     /// Told when all that is known so far has been worked in.
-    waiting: Vec<oneshot::Sender<()>>,
+    waiting: Waiters,
+    /// The editor has asked for hints, and they are not complete yet.
+    hints_wanted: Option<Waiters>,
+}
+
+#[derive(Default)]
+struct Waiters(Vec<oneshot::Sender<()>>);
+
+impl Waiters {
+    fn add(&mut self, waiter: oneshot::Sender<()>) {
+        self.0.retain(|waiter| !waiter.is_closed());
+        self.0.push(waiter);
+    }
+
+    fn release(&mut self) {
+        self.0.drain(..).for_each(|waiter| waiter.send(()).unwrap_or_default());
+    }
 }
 
 impl Schedule {
@@ -51,7 +67,8 @@ impl Schedule {
             hints_outdated: false,
             next_poll: Instant::now(),
             inputs_changed: false,
-            waiting: Vec::new(),
+            waiting: Waiters::default(),
+            hints_wanted: None,
         }
     }
 
@@ -69,11 +86,6 @@ impl Schedule {
         (self.outdated, self.hints_outdated) = (true, true);
     }
 
-    fn wait(&mut self, waiter: oneshot::Sender<()>) {
-        self.waiting.retain(|waiter| !waiter.is_closed());
-        self.waiting.push(waiter);
-    }
-
     pub fn poll_soon(&mut self) {
         self.next_poll = Instant::now();
     }
@@ -83,6 +95,7 @@ impl State for Session {
     fn step(&mut self) -> Duration {
         self.catch_up();
         self.outdate_comparisons();
+        self.serve_hints();
         let typing = TYPING_PAUSE.saturating_sub(self.schedule.last_edit.elapsed());
         if !typing.is_zero() {
             return typing;
@@ -99,9 +112,10 @@ impl State for Session {
         } else if mem::take(&mut self.schedule.hints_outdated) {
             self.refresh_hints();
         } else {
-            self.compare();
-            if !self.schedule.waiting.is_empty() && self.is_settled() {
-                self.schedule.waiting.drain(..).for_each(|waiter| waiter.send(()).unwrap_or_default());
+            let lists_changes = self.projects.lists_changes;
+            self.compare(lists_changes);
+            if self.is_settled(lists_changes) {
+                self.schedule.waiting.release();
             }
             return self.schedule.next_poll.saturating_duration_since(Instant::now());
         }
@@ -215,10 +229,12 @@ impl Session {
         }
     }
 
-    fn compare(&mut self) {
+    fn compare(&mut self, with_overview: bool) {
         if let Some(revision) = &self.settings.impact_base {
             let (queue, deployment) = (self.queue.clone(), self.settings.deployment.as_deref());
-            self.projects.compare(&self.documents, revision, deployment, move || queue.tell(Self::collect_comparisons));
+            self.projects.compare(&self.documents, revision, deployment, with_overview, move || {
+                queue.tell(Self::collect_comparisons)
+            });
         }
     }
 
@@ -250,17 +266,32 @@ impl Session {
     }
 
     /// Whether the callers and the comparison of every project are in.
-    fn is_settled(&mut self) -> bool {
-        let (compares, lists_changes) = (self.settings.impact_base.is_some(), self.projects.lists_changes);
+    fn is_settled(&mut self, with_overview: bool) -> bool {
+        let compares = self.settings.impact_base.is_some();
         let is_compared =
-            |open: &OpenProject| open.comparison.is_current() && (!lists_changes || open.overview.is_current());
+            |open: &OpenProject| open.comparison.is_current() && (!with_overview || open.overview.is_current());
         self.projects.iter_mut().all(|open| open.callers.are_known() && (!compares || is_compared(open)))
     }
 
     /// An editor that cannot be told to ask for hints again is best answered once they are complete.
     pub fn when_hints_are_ready(&mut self, waiter: oneshot::Sender<()>) {
+        let waiters = self.schedule.hints_wanted.get_or_insert_default();
         if !self.editor.supports.hint_refresh {
-            self.schedule.wait(waiter);
+            waiters.add(waiter);
+        }
+    }
+
+    /// An editor has its own delay before it asks for hints, so the comparison does not wait for another.
+    fn serve_hints(&mut self) {
+        if self.schedule.hints_wanted.is_none() {
+            return;
+        }
+        self.compare(false);
+        if self.is_settled(false) {
+            self.schedule.hints_wanted.take().iter_mut().for_each(Waiters::release);
+            if mem::take(&mut self.schedule.hints_outdated) {
+                self.refresh_hints();
+            }
         }
     }
 
@@ -270,7 +301,7 @@ impl Session {
         self.projects.lists_changes = true;
         self.look_at_disk();
         self.search_for_callers(|known| !known);
-        self.schedule.wait(waiter);
+        self.schedule.waiting.add(waiter);
     }
 
     fn refresh_hints(&self) {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lifecycle_engine::{Dialect, Settings, SourceFile, is_config_file};
+use lifecycle_engine::{Dialect, Folder, Settings, SourceFile, is_config_file};
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::config::Level;
@@ -55,7 +56,7 @@ impl Project {
         self.index = Some(Arc::new(index));
         self.complete.clear();
         let shared = self.add_link_targets(targets);
-        shared.iter().for_each(|dir| self.install(dir));
+        self.install_all(shared);
     }
 
     /// The folder that a loaded folder stands for: itself, unless it is a symlink.
@@ -95,7 +96,7 @@ impl Project {
     pub(super) fn set_overlays(&mut self, texts: Vec<(Arc<Path>, String)>) {
         let files: Vec<_> = texts.into_iter().map(|(path, text)| self.keep_overlay(&path, text)).collect();
         let dirs: FxHashSet<_> = files.iter().map(|file| folder_of(file.path())).collect();
-        dirs.into_iter().for_each(|dir| self.install(dir));
+        self.install_all(dirs);
     }
 
     /// Records unsaved text without telling the engine.
@@ -151,7 +152,7 @@ impl Project {
         self.config_error = self.read_settings().err();
         self.deployments.forget_roots();
         let loaded: Vec<_> = self.folders.keys().cloned().collect();
-        loaded.iter().for_each(|dir| self.install(dir));
+        self.install_all(loaded);
     }
 
     fn in_real_folder(&self, file: &Path) -> PathBuf {
@@ -205,7 +206,7 @@ impl Project {
             early.into_iter().flatten().for_each(|(path, file)| self.set_overlay(&path, file.text().to_owned()));
         }
         dirs.extend(self.add_link_targets(targets));
-        dirs.iter().for_each(|dir| self.install(dir));
+        self.install_all(dirs);
         real_folders.retain(|dir| !self.folders.contains_key(dir));
         if !real_folders.is_empty() {
             self.read_batch(real_folders, progress);
@@ -220,7 +221,21 @@ impl Project {
 
     /// Hands a loaded folder to the engine, with its unsaved text and its settings.
     pub(super) fn install(&mut self, dir: &Path) {
-        let Some(contents) = self.folders.get(dir) else { return };
+        self.install_all([dir]);
+    }
+
+    fn install_all(&mut self, dirs: impl IntoIterator<Item: AsRef<Path> + Send>) {
+        let folders: Vec<_> = dirs.into_iter().filter_map(|dir| Some((self.assemble(dir.as_ref())?, dir))).collect();
+        let indexed: Vec<_> =
+            folders.into_par_iter().map(|(folder, dir)| (folder.indexed(dir.as_ref()), dir)).collect();
+        for (folder, dir) in indexed {
+            self.workspace.set_folder(folder);
+            self.link_fetched(dir.as_ref());
+        }
+    }
+
+    fn assemble(&mut self, dir: &Path) -> Option<Folder> {
+        let contents = self.folders.get(dir)?;
         let mut folder = contents.folder.clone();
         folder.is_extended = self.deployments.units.extend(dir);
         let overlays = self.overlays.get(dir).into_iter().flat_map(BTreeMap::values);
@@ -242,8 +257,7 @@ impl Project {
         if !folder.files.is_empty() {
             folder.settings = self.settings(dir, &folder.files);
         }
-        self.workspace.set_folder(dir, folder);
-        self.link_fetched(dir);
+        Some(folder)
     }
 
     fn settings(&mut self, dir: &Path, files: &[SourceFile]) -> Settings {

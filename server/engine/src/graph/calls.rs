@@ -142,16 +142,7 @@ impl Graph {
 
     fn expanded_again(&self, deployment: &Arc<Deployment>, unread: &FxHashSet<String>) -> Self {
         let loaded: FxHashMap<_, _> = self.modules.iter().map(|module| (&*module.dir, module)).collect();
-        let (modules, calls) = expand(&self.modules[0], deployment, unread, &|dir| loaded.get(dir).copied());
-        let deployment = deployment.clone();
-        Self {
-            modules,
-            deployment,
-            calls: Arc::new(calls),
-            shape: Arc::default(),
-            uses: Arc::default(),
-            references: Arc::default(),
-        }
+        Self::of(expand(&self.modules[0], deployment, unread, &|dir| loaded.get(dir).copied()), deployment.clone())
     }
 
     /// Leaves a call unread in both versions if one of them lacks its remote module. One side alone tells nothing.

@@ -1,6 +1,9 @@
 //! What each part of the graph depends on, as the real planner sees it.
 
-use rustc_hash::FxHashSet;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::Graph;
 use super::node::{Instance, Node};
@@ -46,7 +49,24 @@ fn starts_call(item: Item<'_>) -> bool {
     matches!(item.name(), "count" | "for_each" | "depends_on")
 }
 
+/// Where the vertices of one module lead, and whether that is certain. It lasts as long as the module's facts do, since
+/// all that it takes from other modules is in their outlines.
+#[derive(Default)]
+pub(super) struct Targets(Mutex<FxHashMap<Vertex, Arc<[(Vertex, bool)]>>>);
+
 impl Graph {
+    /// The ends of [`Self::each_edge`], for a walk that is repeated after an edit.
+    pub fn targets(&self, from: Vertex) -> Arc<[(Vertex, bool)]> {
+        let read = || {
+            let mut all = SmallVec::<[_; 32]>::new();
+            self.each_edge(from, &mut |edge| all.push((edge.to, edge.certain)));
+            Arc::from(&all[..])
+        };
+        let Some(module) = self.record(from.instance).module else { return read() };
+        let mut known = self.targets[module as usize].0.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(from).or_insert_with(read).clone()
+    }
+
     pub fn each_edge<'a>(&'a self, from: Vertex, visit: Visit<'_, 'a>) {
         match self.node(from) {
             Some(node) => node.each_edge(visit),

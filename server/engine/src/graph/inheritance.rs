@@ -45,8 +45,6 @@ struct Reached {
 
 pub(super) struct Inheritance {
     reached: FxHashMap<Vertex, Reached>,
-    /// Where each reached vertex leads, and whether that is certain. Unlike references, these can be read in part.
-    edges: FxHashMap<Vertex, Vec<(Vertex, bool)>>,
     written: usize,
     /// The written flags that another one reaches too.
     redundant: FxHashSet<Vertex>,
@@ -69,7 +67,7 @@ impl Inheritance {
         let mut certain: VecDeque<_> =
             written.map(|vertex| (vertex, Reached { from: vertex, origin: vertex, certain: true })).collect();
         let (mut likely, mut reached, written) = (VecDeque::new(), FxHashMap::default(), certain.len());
-        let (mut redundant, mut edges) = (FxHashSet::default(), FxHashMap::<_, Vec<_>>::default());
+        let mut redundant = FxHashSet::default();
         while let Some((vertex, how)) = certain.pop_front().or_else(|| likely.pop_front()) {
             match reached.entry(vertex) {
                 Entry::Vacant(entry) => entry.insert(how),
@@ -79,14 +77,12 @@ impl Inheritance {
                     continue;
                 }
             };
-            let own = edges.entry(vertex).or_default();
-            graph.each_edge(vertex, &mut |edge| {
-                own.push((edge.to, edge.certain));
-                let next = Reached { from: vertex, origin: how.origin, certain: how.certain && edge.certain };
-                if next.certain { &mut certain } else { &mut likely }.push_back((edge.to, next));
-            });
+            for &(to, is_certain) in &*graph.targets(vertex) {
+                let next = Reached { from: vertex, origin: how.origin, certain: how.certain && is_certain };
+                if next.certain { &mut certain } else { &mut likely }.push_back((to, next));
+            }
         }
-        Self { reached, edges, written, redundant }
+        Self { reached, written, redundant }
     }
 }
 
@@ -157,11 +153,7 @@ impl<'a> Node<'a> {
         let (mut seen, mut pending, mut nodes) =
             (FxHashSet::from_iter([self.vertex()]), VecDeque::from([self.vertex()]), Vec::new());
         while let Some(vertex) = pending.pop_front() {
-            let mut unreached = Vec::new();
-            let edges = inheritance.edges.get(&vertex).unwrap_or_else(|| {
-                graph.each_edge(vertex, &mut |edge| unreached.push((edge.to, edge.certain)));
-                &unreached
-            });
+            let edges = graph.targets(vertex);
             for &(to, _) in edges.iter().filter(|&&(to, certain)| (certain || likely) && seen.insert(to)) {
                 let Some(left) = steps.checked_sub(1).filter(|_| nodes.len() < most) else {
                     return Heirs { nodes, complete: false };

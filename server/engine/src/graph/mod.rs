@@ -1,6 +1,6 @@
 //! A root module with every call expanded: what depends on what, and who ends up with `create_before_destroy`.
 //!
-//! Edges are never stored. They are read from the blocks' references when a walk needs them, and walks start only at
+//! Edges are read from the blocks' references when a walk needs them, and walks start only at
 //! flags and lifecycle references, so most of a configuration is never visited.
 
 mod calls;
@@ -9,13 +9,14 @@ mod edges;
 mod inheritance;
 mod node;
 
+use std::any::Any;
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
 pub(crate) use calls::{MAX_CALL_DEPTH, MAX_INSTANCES, Refusal};
-pub(crate) use edges::{Edge, Vertex, passed_providers};
+pub(crate) use edges::{Vertex, passed_providers};
 pub(crate) use inheritance::Flag;
 pub(crate) use node::{Instance, Node};
 
@@ -29,10 +30,14 @@ pub(crate) struct Graph {
     pub deployment: Arc<Deployment>,
     calls: Arc<calls::CallTree>,
     shape: Arc<Shape>,
+    /// For each of `modules`.
+    targets: Arc<[Arc<edges::Targets>]>,
     /// Filled in on first use. It depends on values too, so it does not outlive an edit.
     pub uses: Arc<Indexes>,
     /// For the vertices on a flag's chain, where each refers to the others. Places do not outlive an edit either.
     references: Arc<Mutex<FxHashMap<Vertex, FxHashMap<Vertex, Location>>>>,
+    /// For each module, what is known of its callers without reading it. That outlives an edit of the module.
+    surroundings: Arc<Mutex<FxHashMap<u32, Arc<dyn Any + Send + Sync>>>>,
 }
 
 /// What the rules look up across modules.
@@ -72,23 +77,41 @@ struct Shape {
 impl Graph {
     /// `load` gives the module in a folder, if there is one.
     pub fn new<'a>(root: &'a Arc<Module>, load: &dyn Fn(&Path) -> Option<&'a Arc<Module>>) -> Self {
-        let (modules, calls) = calls::expand(root, &Deployment::default(), &Default::default(), load);
+        Self::of(calls::expand(root, &Deployment::default(), &Default::default(), load), Arc::default())
+    }
+
+    fn of((modules, calls): (Vec<Arc<Module>>, calls::CallTree), deployment: Arc<Deployment>) -> Self {
         Self {
+            targets: modules.iter().map(|_| Arc::default()).collect(),
             modules,
-            deployment: Arc::default(),
+            deployment,
             calls: Arc::new(calls),
             shape: Arc::default(),
             uses: Arc::default(),
             references: Arc::default(),
+            surroundings: Arc::default(),
         }
     }
 
     /// The graph over a new version of one module, whose outline has not changed.
     pub fn with_module(&self, module: &Arc<Module>) -> Self {
-        let is_outdated = self.modules.iter().any(|own| own.has_outline_of(module) && !own.has_facts_of(module));
+        let is_outdated = |own: &Arc<Module>| own.has_outline_of(module) && !own.has_facts_of(module);
+        let targets = self.modules.iter().zip(&*self.targets);
+        let targets = targets.map(|(own, targets)| if is_outdated(own) { Arc::default() } else { targets.clone() });
         let modules = self.modules.iter().map(|own| if own.has_outline_of(module) { module } else { own }.clone());
-        let shape = if is_outdated { Arc::default() } else { self.shape.clone() };
-        Self { modules: modules.collect(), shape, uses: Arc::default(), references: Arc::default(), ..self.clone() }
+        let shape = if self.modules.iter().any(is_outdated) { Arc::default() } else { self.shape.clone() };
+        let mut kept = self.surroundings.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        kept.retain(|&number, _| self.modules[number as usize].has_outline_of(module));
+        Self {
+            modules: modules.collect(),
+            deployment: self.deployment.clone(),
+            calls: self.calls.clone(),
+            shape,
+            targets: targets.collect(),
+            uses: Arc::default(),
+            references: Arc::default(),
+            surroundings: Arc::new(kept.into()),
+        }
     }
 
     /// The same graph with other inputs. The two share all that they have worked out.
@@ -137,5 +160,19 @@ impl Graph {
 
     fn record(&self, id: u32) -> &calls::Record {
         &self.calls.records[id as usize]
+    }
+}
+
+impl Instance<'_> {
+    /// The same for every call of one module in a graph.
+    pub fn module_number(self) -> u32 {
+        self.graph.record(self.id).module.unwrap_or_default()
+    }
+
+    /// A store for answers that do not depend on this module's text. It lasts until another module is edited.
+    pub fn surroundings<T: Any + Default + Send + Sync>(self) -> Arc<T> {
+        let mut all = self.graph.surroundings.lock().unwrap_or_else(PoisonError::into_inner);
+        let own = all.entry(self.module_number()).or_insert_with(|| Arc::new(T::default()));
+        own.clone().downcast().expect("one type is stored")
     }
 }

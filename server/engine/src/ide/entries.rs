@@ -145,7 +145,7 @@ impl<'a> Analysis<'a> {
         let dependents = Dependents::new(start.instance.graph);
         let (mut pending, mut seen) = (vec![start.vertex()], FxHashSet::from_iter([start.vertex()]));
         while let Some(vertex) = pending.pop() {
-            pending.extend(dependents.of(vertex).iter().map(|&(from, _)| from).filter(|&from| seen.insert(from)));
+            pending.extend(dependents.of(vertex).filter(|&from| seen.insert(from)));
         }
         let legal = |node: &Node<'a>| !seen.contains(&node.vertex());
         start.instance.resources().filter(legal).map(|node| node.decl).collect()

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{Node, Vertex};
 pub(super) use crate::planner::Dependents;
@@ -11,7 +11,15 @@ use crate::syntax::Reference;
 impl<'a> Dependents<'a> {
     /// The resources that depend on `start` with no other in between, each with a reference of its own that does it.
     pub fn nearest(&self, start: Node<'a>) -> Vec<Link<'a>> {
-        nearest(start, |vertex, _| self.of(vertex).iter().map(|&(from, edge)| (from, edge.reference)).collect())
+        let (mut read, mut hops) = (FxHashSet::default(), FxHashMap::<_, Vec<_>>::default());
+        nearest(start, |vertex, _| {
+            for from in self.of(vertex).filter(|&from| read.insert(from)) {
+                self.graph.each_edge(from, &mut |edge| hops.entry(edge.to).or_default().push((from, edge.reference)));
+            }
+            let mut own = hops.remove(&vertex).unwrap_or_default();
+            own.sort_by_key(|&(from, _)| from);
+            own
+        })
     }
 }
 
@@ -33,7 +41,7 @@ pub(super) fn nearest_dependencies(start: Node<'_>) -> Vec<Link<'_>> {
 type Hop<'a> = (Vertex, Option<Reference<'a>>);
 
 /// Walks through everything but resources. A resource is given once for each hop that ends at it.
-fn nearest<'a>(start: Node<'a>, next: impl Fn(Vertex, Option<Reference<'a>>) -> Vec<Hop<'a>>) -> Vec<Link<'a>> {
+fn nearest<'a>(start: Node<'a>, mut next: impl FnMut(Vertex, Option<Reference<'a>>) -> Vec<Hop<'a>>) -> Vec<Link<'a>> {
     let (mut pending, mut seen) = (VecDeque::from([(start.vertex(), None)]), FxHashSet::default());
     let mut found = Vec::new();
     while let Some((vertex, reference)) = pending.pop_front() {

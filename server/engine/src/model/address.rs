@@ -87,26 +87,14 @@ impl Address {
         })
     }
 
-    /// What a reference names, and the steps that go on from there. `count`, `each`, `path`, `self` and `terraform`
-    /// name nothing that is declared.
+    /// What a reference names, and the steps that go on from there.
     pub fn of_path<'a>(root: &SmolStr, steps: &'a [Step]) -> Option<(Self, &'a [Step])> {
-        let name = |at: usize| match steps.get(at)? {
-            Step::Attribute(name) => Some(name.clone()),
-            _ => None,
-        };
-        let typed = |kind| Some((Self { kind, type_name: name(0)?, name: name(1)? }, &steps[2..]));
-        let named = |kind, type_name| Some((Self { kind, type_name, name: name(0)? }, &steps[1..]));
-        match root.as_str() {
-            "var" => named(Kind::Variable, SmolStr::default()),
-            "local" => named(Kind::Local, SmolStr::default()),
-            "module" => named(Kind::Call, SmolStr::default()),
-            "data" => typed(Kind::Data),
-            "resource" => typed(Kind::Resource),
-            "ephemeral" => typed(Kind::Ephemeral),
-            "action" => typed(Kind::Action),
-            "count" | "each" | "path" | "self" | "terraform" | "tofu" => None,
-            _ => named(Kind::Resource, root.clone()),
-        }
+        let (Borrowed { kind, type_name, name }, used) = Borrowed::of_path(root, steps)?;
+        Some((Self::new(kind, type_name, name), &steps[used..]))
+    }
+
+    pub(super) fn borrowed(&self) -> Borrowed<'_> {
+        Borrowed { kind: self.kind, type_name: &self.type_name, name: &self.name }
     }
 
     pub fn of_reference(reference: Reference<'_>) -> Option<(Self, &[Step])> {
@@ -116,6 +104,38 @@ impl Address {
     /// A provider configuration as `provider =` and `providers =` name it: `aws` or `aws.east`.
     pub fn of_provider(name: &str, steps: &[Step]) -> Self {
         Self::new(Kind::Provider, name, steps.first().and_then(Step::name).map_or("", SmolStr::as_str))
+    }
+}
+
+/// An address for a search, which copies no name.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub(super) struct Borrowed<'a> {
+    kind: Kind,
+    type_name: &'a str,
+    name: &'a str,
+}
+
+impl<'a> Borrowed<'a> {
+    /// With the number of steps that belong to it. `count`, `each`, `path`, `self` and `terraform` name nothing that is
+    /// declared.
+    pub fn of_path(root: &'a str, steps: &'a [Step]) -> Option<(Self, usize)> {
+        let name = |at: usize| match steps.get(at)? {
+            Step::Attribute(name) => Some(name.as_str()),
+            _ => None,
+        };
+        let typed = |kind| Some((Self { kind, type_name: name(0)?, name: name(1)? }, 2));
+        let named = |kind, type_name| Some((Self { kind, type_name, name: name(0)? }, 1));
+        match root {
+            "var" => named(Kind::Variable, ""),
+            "local" => named(Kind::Local, ""),
+            "module" => named(Kind::Call, ""),
+            "data" => typed(Kind::Data),
+            "resource" => typed(Kind::Resource),
+            "ephemeral" => typed(Kind::Ephemeral),
+            "action" => typed(Kind::Action),
+            "count" | "each" | "path" | "self" | "terraform" | "tofu" => None,
+            _ => named(Kind::Resource, root),
+        }
     }
 }
 

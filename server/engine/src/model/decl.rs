@@ -1,6 +1,6 @@
 //! One declaration of a module, with its override files merged in.
 
-use super::address::{Address, Kind};
+use super::address::{Address, Borrowed, Kind};
 use super::keys::is_meta;
 use super::lifecycle::Lifecycle;
 use super::links::Entry;
@@ -147,7 +147,7 @@ impl<'a> Decl<'a> {
 
     /// Whether a reference in its module names it.
     pub fn is_named_by(self, reference: Reference<'_>) -> bool {
-        Address::of_reference(reference).is_some_and(|(address, _)| address == *self.address())
+        Borrowed::of_path(reference.root, reference.steps).is_some_and(|(named, _)| named == self.address().borrowed())
     }
 
     pub fn lifecycle(self) -> Lifecycle<'a> {

@@ -1,9 +1,12 @@
 //! The index of a module's declarations. It holds no span, so it outlives every edit that leaves
 //! the outline of its file as it is.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
 
-use super::address::{Address, Kind};
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+use super::address::{Address, Borrowed, Kind};
 use super::decl::DeclId;
 use super::module::is_override;
 use crate::syntax::{Block, Item, SourceFile};
@@ -40,7 +43,7 @@ pub(super) struct Entry {
 #[derive(Debug, Default)]
 pub(super) struct Links {
     pub entries: Vec<Entry>,
-    pub index: FxHashMap<Address, DeclId>,
+    index: HashTable<DeclId>,
     pub imports: Vec<Site>,
     /// The `terraform` blocks.
     pub settings: Vec<Site>,
@@ -54,9 +57,9 @@ impl Links {
     /// `files` has the override files last.
     pub fn new(files: &[SourceFile]) -> Self {
         let mut links = Self::default();
-        let items = files.iter().map(|file| file.items().count()).sum();
-        links.entries.reserve(items);
-        links.index.reserve(items);
+        let declared = |block: Block<'_>| if block.name() == "locals" { block.items().count() } else { 1 };
+        let room = files.iter().flat_map(SourceFile::blocks).map(declared).sum();
+        (links.entries, links.index) = (Vec::with_capacity(room), HashTable::with_capacity(room));
         for (number, file) in files.iter().enumerate() {
             let overriding = is_override(file);
             links.starts.push(links.entries.len() as DeclId);
@@ -81,6 +84,11 @@ impl Links {
         links
     }
 
+    pub fn find(&self, address: Borrowed<'_>) -> Option<DeclId> {
+        let is_it = |&id: &DeclId| self.entries[id as usize].address.borrowed() == address;
+        self.index.find(FxBuildHasher.hash_one(address), is_it).copied()
+    }
+
     fn add_block(&mut self, block: Block<'_>, site: Site, overriding: bool) {
         let Some(id) = Address::of_block(block).map(|address| self.add(address, site, overriding)) else { return };
         for item in block.items() {
@@ -95,8 +103,10 @@ impl Links {
     /// Of two ordinary declarations of one address, which the real tools refuse, the first counts.
     fn add(&mut self, address: Address, site: Site, overriding: bool) -> DeclId {
         let next = self.entries.len() as DeclId;
-        let id = *self.index.entry(address.clone()).or_insert(next);
+        let id = self.find(address.borrowed()).unwrap_or(next);
         if id == next {
+            let hash = |address: &Address| FxBuildHasher.hash_one(address.borrowed());
+            self.index.insert_unique(hash(&address), id, |&id| hash(&self.entries[id as usize].address));
             self.entries.push(Entry { address, base: site, overrides: Vec::new(), names_provider: false });
         } else if overriding {
             self.entries[id as usize].overrides.push(site);

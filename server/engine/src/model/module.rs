@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::address::{Address, Kind};
+use super::address::{Address, Borrowed, Kind};
 use super::decl::{Decl, DeclId};
 use super::folder::Folder;
 use super::links::{Links, Site};
@@ -29,6 +29,7 @@ pub(crate) struct Module {
     outline: Arc<Outline>,
     derived: Arc<Derived>,
     complete: OnceLock<bool>,
+    volatile: OnceLock<Vec<DeclId>>,
 }
 
 /// More that lasts as long as the links do, found on first use.
@@ -48,7 +49,8 @@ struct Derived {
 
 /// The name without `.tf` or `.tofu`, whether it is JSON, and whether it is OpenTofu's.
 fn parts(file: &SourceFile) -> (&str, bool, bool) {
-    let native = file.name().strip_suffix(".json").unwrap_or(file.name());
+    let name = file.name();
+    let native = name.strip_suffix(".json").unwrap_or(name);
     let (stem, extension) = native.rsplit_once('.').unwrap_or((native, ""));
     (stem, file.is_json(), extension == "tofu")
 }
@@ -95,6 +97,7 @@ impl Module {
             outline: Arc::default(),
             derived: Arc::default(),
             complete: OnceLock::new(),
+            volatile: OnceLock::new(),
         }
     }
 
@@ -118,7 +121,18 @@ impl Module {
             false => (Arc::new(Links::new(&files)), Arc::default()),
         };
         let derived = if is_same_outline && was.facts == is.facts { self.derived.clone() } else { Arc::default() };
-        Self { dir, folder, files, has_twins: self.has_twins, lock, links, outline, derived, complete: OnceLock::new() }
+        Self {
+            dir,
+            folder,
+            files,
+            has_twins: self.has_twins,
+            lock,
+            links,
+            outline,
+            derived,
+            complete: OnceLock::new(),
+            volatile: OnceLock::new(),
+        }
     }
 
     /// The same folder as one tool would load it.
@@ -229,7 +243,7 @@ impl Module {
     }
 
     pub fn find(&self, address: &Address) -> Option<Decl<'_>> {
-        self.links.index.get(address).map(|&id| self.decl(id))
+        self.links.find(address.borrowed()).map(|id| self.decl(id))
     }
 
     /// The declaration that a top-level block makes or overrides.
@@ -239,8 +253,12 @@ impl Module {
 
     /// What a reference names here, and the steps that go on from there.
     pub fn resolve<'r>(&self, reference: Reference<'r>) -> Option<(Decl<'_>, &'r [Step])> {
-        let (address, rest) = Address::of_reference(reference)?;
-        Some((self.find(&address)?, rest))
+        self.resolve_path(reference.root, reference.steps)
+    }
+
+    pub fn resolve_path<'r>(&self, root: &str, steps: &'r [Step]) -> Option<(Decl<'_>, &'r [Step])> {
+        let (address, used) = Borrowed::of_path(root, steps)?;
+        Some((self.decl(self.links.find(address)?), &steps[used..]))
     }
 
     /// In order of declaration.
@@ -256,6 +274,16 @@ impl Module {
                 .map(|decl| decl.id)
                 .collect()
         })
+    }
+
+    /// The declarations that call a function such as `timestamp`.
+    pub fn volatile(&self) -> impl Iterator<Item = Decl<'_>> {
+        let find = || {
+            let files = self.files.iter().enumerate().filter(|(_, file)| file.names_volatile_function());
+            let calls = |it: Decl<'_>| it.items().chain(it.value().map(Item::Attr)).any(Item::calls_volatile_function);
+            files.flat_map(|(at, _)| self.declared_in(at..at + 1)).filter(|&id| calls(self.decl(id))).collect()
+        };
+        self.volatile.get_or_init(find).iter().map(|&id| self.decl(id))
     }
 
     /// The `import` blocks that aim at a resource of this module.

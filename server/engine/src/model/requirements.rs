@@ -159,7 +159,6 @@ pub(crate) struct Facts<'a> {
     /// Only for a managed resource.
     pub resource: Option<&'a ResourceType>,
     pub schema: Option<&'a Object>,
-    pub fit: Fit,
 }
 
 impl Module {
@@ -201,41 +200,49 @@ impl<'a> Decl<'a> {
         self.facts_under(self.module.requirements().alone.get_or_init(|| Providers::select(self.module, [self.module])))
     }
 
-    /// A mirror or a fork keeps the facts of the provider of its name. Under another name, its version numbers tell
-    /// nothing.
     pub fn facts_under(self, providers: &Providers) -> Facts<'a> {
-        let unknown = Facts { resource: None, schema: None, fit: Fit::Loose };
+        let found = self.type_under(providers).map(|(found, ..)| found);
+        Facts {
+            resource: found.filter(|_| self.kind() == Kind::Resource),
+            schema: found.and_then(ResourceType::schema),
+        }
+    }
+
+    /// Its type, its provider, and the releases of that which may be in use. A mirror or a fork keeps the facts of the
+    /// provider of its name. Under another name, its version numbers tell nothing.
+    fn type_under(self, providers: &Providers) -> Option<(&'a ResourceType, Source, Range)> {
         let kind = match self.kind() {
             Kind::Resource => TypeKind::Resource,
             Kind::Data => TypeKind::DataSource,
             Kind::Ephemeral => TypeKind::Ephemeral,
-            _ => return unknown,
+            _ => return None,
         };
-        let source = self.module.provider_source(&self.provider().type_name);
+        let (type_name, source) = (&self.address().type_name, self.module.provider_source(&self.provider().type_name));
         let allowed = providers.0.get(&source).copied().unwrap_or_default();
-        let Some(mut found) = self.module.catalog().find(kind, &self.address().type_name, allowed.majors()) else {
-            return unknown;
-        };
-        let published = found.release().and_then(|release| release.source.split_once('/'));
-        if published.is_some_and(|(_, name)| name.trim_end_matches("-beta") != source.name.trim_end_matches("-beta")) {
-            found = found.doubted();
+        let found = self.module.catalog().find(kind, type_name, allowed.majors())?;
+        fn stable(name: &str) -> &str {
+            name.strip_suffix("-beta").unwrap_or(name)
         }
+        let is_renamed = found.release().is_some_and(|release| stable(&release.name) != stable(&source.name));
         // The facts on `terraform_data` are older than this block.
-        if self.address().type_name == "terraform_data" && self.items().any(|item| item.effective_name() == "store") {
-            found = found.doubted();
-        }
-        let is_same = |version: Version| {
-            let is_published = published == Some((&source.namespace, &source.name)) || source.namespace == "builtin";
-            is_published && !found.is_doubted() && allowed.overlaps(Range::between(version.major(), version.next(2)))
-        };
-        let is_exact = found.provider_version().is_none_or(|version| version.parse().is_ok_and(is_same));
-        let fit = if is_exact { Fit::Exact } else { Fit::Loose };
-        Facts { resource: Some(found).filter(|_| kind == TypeKind::Resource), schema: found.schema(), fit }
+        let is_newer = type_name == "terraform_data" && self.items().any(|item| item.effective_name() == "store");
+        Some((if is_renamed || is_newer { found.doubted() } else { found }, source, allowed))
     }
 
     /// How well the schema fits the provider that this module, and the roots that call it, ask for.
     pub fn fit(self, roots: impl IntoIterator<Item = &'a Module>) -> Fit {
-        let under = |root| self.facts_under(&Providers::select(root, [root, self.module])).fit;
-        roots.into_iter().map(under).fold(self.facts().fit, Fit::min)
+        let is_exact = |root: &Module| {
+            let providers = Providers::select(root, [root, self.module]);
+            let Some((found, source, allowed)) = self.type_under(&providers) else { return false };
+            let is_published = source.namespace == "builtin"
+                || found.release().is_some_and(|it| (&it.namespace, &it.name) == (&source.namespace, &source.name));
+            let is_same = |version: Version| {
+                is_published
+                    && !found.is_doubted()
+                    && allowed.overlaps(Range::between(version.major(), version.next(2)))
+            };
+            found.provider_version().is_none_or(|version| version.parse().is_ok_and(is_same))
+        };
+        if roots.into_iter().chain([self.module]).all(is_exact) { Fit::Exact } else { Fit::Loose }
     }
 }

@@ -40,6 +40,15 @@ fn applied(value: &Value, state: u64) -> Value {
 }
 
 impl Outputs {
+    /// Whether the edit may change one of them. This evaluates none.
+    pub fn are_reached([before, after]: [Option<Snapshot<'_>>; 2], untouched: &Untouched) -> bool {
+        let Some((before, after)) = before.zip(after) else { return false };
+        let Some((new, old)) = untouched.between(Some(before), after, None) else { return false };
+        [(after.graph.root(), new), (before.graph.root(), old)].iter().any(|(root, unreached)| {
+            root.module.decls_of(Kind::Output).any(|output| !unreached.contains(&root.node(output).vertex()))
+        })
+    }
+
     /// `state` tells the unknown values of this deployment from those of every other.
     pub fn of([before, after]: [Option<Snapshot<'_>>; 2], untouched: &Untouched, state: u64) -> Self {
         let object = |values: &Evaluation<'_>| {

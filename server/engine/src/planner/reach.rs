@@ -1,12 +1,12 @@
 //! The blocks that an edit can reach, found from the text and the graph. No other block needs comparing.
 
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Snapshot;
-use crate::graph::{Edge, Graph, Instance, Node, Vertex};
+use crate::graph::{Graph, Instance, Node, Vertex};
 use crate::model::{Decl, Kind, Module};
 use crate::syntax::{Attr, Block, SourceFile};
 use crate::values::{Evaluation, Files, may_read_edited_file, reads_state};
@@ -18,7 +18,7 @@ const MAX_DECLARATIONS: usize = 500_000;
 const STATEMENTS: [&str; 3] = ["import", "removed", "terraform"];
 
 /// The declarations of one version that the edit cannot reach.
-pub(super) type Unreached = FxHashSet<Vertex>;
+pub(super) type Unreached = Arc<FxHashSet<Vertex>>;
 
 /// How the declarations of two versions correspond.
 struct Edits<'a> {
@@ -153,40 +153,41 @@ impl<'a> Edits<'a> {
         let (mut pending, mut reached) = (self.edited, FxHashSet::default());
         while let Some(vertex) = pending.pop() {
             if reached.insert(vertex) {
-                pending.extend(dependents.of(vertex).iter().map(|&(from, _)| from));
+                pending.extend(dependents.of(vertex));
             }
         }
         let pairs = self.pairs.iter().map(|(node, was)| (node.vertex(), was.vertex()));
-        pairs.filter(|(vertex, _)| !reached.contains(vertex)).unzip()
+        let (new, old) = pairs.filter(|(vertex, _)| !reached.contains(vertex)).unzip();
+        (Arc::new(new), Arc::new(old))
     }
 }
 
 /// The graph only knows what a vertex depends on, so finding dependents takes one pass over all of it.
-pub(crate) struct Dependents<'a>(Vec<(Vertex, Edge<'a>)>);
+pub(crate) struct Dependents<'a> {
+    pub graph: &'a Graph,
+    /// Each vertex after one that it depends on, sorted.
+    edges: Vec<(Vertex, Vertex)>,
+}
 
 impl<'a> Dependents<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         let mut edges = Vec::new();
         for instance in graph.instances() {
-            let unread_calls = instance
-                .module
-                .calls()
-                .iter()
-                .filter_map(|call| instance.node(instance.module.decl(call.decl)).unread_call());
-            let own = instance
-                .module
-                .decls()
-                .map(|decl| Some(decl.id))
-                .chain([None])
-                .map(|decl| Vertex { instance: instance.id, decl });
-            own.chain(unread_calls).for_each(|from| graph.each_edge(from, &mut |edge| edges.push((from, edge))));
+            let calls = instance.module.calls().iter().map(|call| instance.node(instance.module.decl(call.decl)));
+            let own = instance.module.decls().map(|decl| Some(decl.id)).chain([None]);
+            for from in
+                own.map(|decl| Vertex { instance: instance.id, decl }).chain(calls.filter_map(Node::unread_call))
+            {
+                edges.extend(graph.targets(from).iter().map(|&(to, _)| (to, from)));
+            }
         }
-        edges.sort_by_key(|(_, edge)| edge.to);
-        Self(edges)
+        edges.sort_by_key(|&(to, _)| to);
+        edges.dedup();
+        Self { graph, edges }
     }
 
-    pub fn of(&self, vertex: Vertex) -> &[(Vertex, Edge<'a>)] {
-        let rest = &self.0[self.0.partition_point(|(_, edge)| edge.to < vertex)..];
-        &rest[..rest.partition_point(|(_, edge)| edge.to == vertex)]
+    pub fn of(&self, vertex: Vertex) -> impl Iterator<Item = Vertex> {
+        let rest = &self.edges[self.edges.partition_point(|&(to, _)| to < vertex)..];
+        rest.iter().take_while(move |(to, _)| *to == vertex).map(|&(_, from)| from)
     }
 }

@@ -71,9 +71,9 @@ embedded! {
 }
 
 /// The releases that may have a type, newest first.
-pub(super) fn releases_for(type_name: &str) -> impl Iterator<Item = &'static Embedded> + Clone {
+pub(super) fn releases_for(type_name: &str) -> std::slice::Iter<'static, Embedded> {
     let provider = provider_of(type_name);
-    RELEASES.iter().filter(move |release| release.name == provider)
+    RELEASES.chunk_by(|a, b| a.name == b.name).find(|all| all[0].name == provider).unwrap_or_default().iter()
 }
 
 /// The name of each built-in provider, once for each release that has facts, newest first.
@@ -100,8 +100,8 @@ impl Embedded {
     pub(super) fn entry(&'static self, kind: Kind, name: &str) -> Option<(Release, Entry)> {
         let slot = self.index(kind).get(name)?;
         let entry = postcard::from_bytes(&decompress_to_vec(slot.chunk).expect(INTACT)[slot.offset..]).expect(INTACT);
-        let (source, version) = (format!("{}/{}", self.namespace, self.name).into(), self.pack().version.into());
-        Some((Release { source, version, major: self.major }, entry))
+        let [namespace, name, version] = [self.namespace, self.name, self.pack().version].map(Into::into);
+        Some((Release { namespace, name, version, major: self.major }, entry))
     }
 
     pub(super) fn get(&'static self, kind: Kind, name: &str) -> Option<&'static ResourceType> {

@@ -81,14 +81,15 @@ impl Catalog {
     pub(crate) fn find(&self, kind: Kind, name: &str, allowed: RangeInclusive<u32>) -> Option<&ResourceType> {
         let variants = self.amended[kind as usize].get(name).map(|amended| amended.variants(kind, name));
         let majors = variants.into_iter().flatten().filter_map(|variant| Some(variant.release()?.major));
-        let newest = majors.chain(releases_for(name).map(|release| release.major)).max().unwrap_or_default();
+        let releases = releases_for(name);
+        let newest = majors.chain(releases.clone().map(|release| release.major)).max().unwrap_or_default();
         let wanted = newest.min(*allowed.end()).max(*allowed.start());
         let distance = |major: u32| (major < wanted, major.abs_diff(wanted));
         let found = match variants {
             Some(variants) => variants.iter().min_by_key(|it| it.release().map(|release| distance(release.major)))?,
             None => {
-                let exact = releases_for(name).filter(|it| it.major == wanted).find_map(|it| it.get(kind, name));
-                let others = releases_for(name).filter(|it| it.index(kind).contains_key(name));
+                let exact = releases.clone().filter(|it| it.major == wanted).find_map(|it| it.get(kind, name));
+                let others = releases.filter(|it| it.index(kind).contains_key(name));
                 exact.or_else(|| others.min_by_key(|it| distance(it.major))?.get(kind, name))?
             }
         };

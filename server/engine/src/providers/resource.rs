@@ -16,17 +16,19 @@ use super::table::Row;
 /// The release of a provider that facts were derived from.
 #[derive(Clone, Debug)]
 pub(crate) struct Release {
-    /// `hashicorp/aws`
-    pub source: SmolStr,
+    pub namespace: SmolStr,
+    pub name: SmolStr,
     pub version: SmolStr,
     pub major: u32,
 }
 
 impl Release {
     pub(super) fn new(address: &str, version: &str) -> Self {
-        let source = address.rmatch_indices('/').nth(1).map_or(address, |(at, _)| &address[at + 1..]);
+        let mut parts = address.rsplit('/');
+        let name = parts.next().unwrap_or_default().into();
+        let namespace = parts.next().filter(|&namespace| namespace != "opentofu").unwrap_or("hashicorp").into();
         let major = version.split('.').next().and_then(|it| it.parse().ok()).unwrap_or_default();
-        Self { source: source.replace("opentofu/", "hashicorp/").into(), version: version.into(), major }
+        Self { namespace, name, version: version.into(), major }
     }
 }
 
@@ -50,7 +52,7 @@ pub(crate) struct ResourceType {
 
 /// The part of a type's name that names its provider.
 pub(super) fn provider_of(type_name: &str) -> &str {
-    type_name.split_once('_').map_or(type_name, |(provider, _)| provider)
+    &type_name[..type_name.bytes().take_while(|&byte| byte != b'_').count()]
 }
 
 impl ResourceType {

@@ -10,8 +10,11 @@ use super::table::{Row, Table};
 pub(super) struct Rows {
     /// The user's valid lines, each with the path of its table.
     user: Vec<(&'static str, String)>,
-    parsed: OnceLock<Arc<Parsed>>,
+    /// A table's address picks one of these.
+    parsed: [OnceLock<Arc<Parsed>>; LISTS],
 }
+
+const LISTS: usize = 31;
 
 /// A list that only grows, so that it can lend its rows without a lock.
 #[derive(Debug)]
@@ -24,11 +27,11 @@ struct Parsed {
 impl Rows {
     pub(super) fn add(&mut self, table: &Table, line: &str) {
         self.user.push((table.path, line.to_owned()));
-        self.parsed.take();
+        self.parsed = Default::default();
     }
 
     pub(super) fn get<R: Row>(&self, column: &'static str, name: &str) -> &[R] {
-        let mut link = &self.parsed;
+        let mut link = &self.parsed[std::ptr::from_ref(R::table()).addr() % LISTS];
         loop {
             let parse = || Parsed { column, rows: Box::new(self.parse::<R>(column, name)), next: OnceLock::new() };
             let parsed = link.get_or_init(|| Arc::new(parse()));
@@ -43,12 +46,10 @@ impl Rows {
     pub(super) fn parse<R: Row>(&self, column: &str, name: &str) -> Vec<R> {
         let table = R::table();
         let mentions = |line: &&str| table.cell(line, column) == Some(name);
-        let mut lines = match column {
-            "type" => [table.lines_of(&format!("{}_*", provider_of(name))), table.lines_of(name)].concat(),
-            _ => table.lines().iter().copied().filter(mentions).collect(),
-        };
-        lines
-            .extend(self.user.iter().filter(|(path, _)| *path == table.path).map(|(_, line)| &**line).filter(mentions));
-        lines.iter().map(|line| R::parse(line).expect("curated rows are tested, and a user's are checked")).collect()
+        let every_type = (column == "type").then(|| [provider_of(name), "_*"].concat());
+        let curated = every_type.as_deref().into_iter().chain([name]).flat_map(|name| table.lines_with(column, name));
+        let own = self.user.iter().filter(|(path, _)| *path == table.path).map(|(_, line)| &**line).filter(mentions);
+        let rows = curated.map(R::parse).chain(own.map(R::parse));
+        rows.map(|row| row.expect("curated rows are tested, and a user's are checked")).collect()
     }
 }

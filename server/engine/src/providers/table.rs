@@ -11,10 +11,13 @@ pub(crate) struct Table {
     pub path: &'static str,
     pub columns: &'static [&'static str],
     pub text: &'static str,
-    pub lines: OnceLock<Vec<&'static str>>,
+    pub indexes: OnceLock<Vec<OnceLock<Index>>>,
     /// Parses a line only to see whether it is valid.
     pub check: fn(&str) -> Result<(), String>,
 }
+
+/// Each line after its cell in one column, sorted.
+type Index = Vec<(&'static str, &'static str)>;
 
 pub(crate) trait Row: Sized + Send + Sync + 'static {
     fn table() -> &'static Table;
@@ -26,8 +29,7 @@ pub(super) fn all() -> impl Iterator<Item = &'static Table> {
 }
 
 pub(super) fn type_of(line: &str) -> &str {
-    // Every search calls this, and on names this short it is far faster than `split_once`.
-    &line[..line.bytes().position(|byte| byte == b'\t').unwrap_or(line.len())]
+    line.split('\t').next().unwrap_or(line)
 }
 
 impl Table {
@@ -35,14 +37,22 @@ impl Table {
         self.path.rsplit('/').next().unwrap_or_default()
     }
 
-    pub(super) fn lines(&self) -> &[&'static str] {
-        self.lines.get_or_init(|| self.text.lines().skip(1).collect())
+    pub(super) fn lines(&self) -> impl Iterator<Item = &'static str> {
+        self.text.lines().skip(1)
     }
 
-    pub(super) fn lines_of(&self, type_name: &str) -> &[&'static str] {
-        let lines = self.lines();
-        let rest = &lines[lines.partition_point(|line| type_of(line) < type_name)..];
-        &rest[..rest.partition_point(|line| type_of(line) == type_name)]
+    /// The lines that have `value` in a column.
+    pub(super) fn lines_with(&self, column: &str, value: &str) -> impl Iterator<Item = &'static str> {
+        let indexes = self.indexes.get_or_init(|| self.columns.iter().map(|_| OnceLock::new()).collect());
+        let index = self.columns.iter().zip(indexes).find(|(name, _)| **name == column).map(|(_, index)| {
+            index.get_or_init(|| {
+                let mut index = Vec::from_iter(self.lines().filter_map(|line| Some((self.cell(line, column)?, line))));
+                index.sort_unstable();
+                index
+            })
+        });
+        let from = index.map_or(&[][..], |index| &index[index.partition_point(|(cell, _)| *cell < value)..]);
+        from.iter().take_while(move |(cell, _)| *cell == value).map(|(_, line)| *line)
     }
 
     pub(super) fn cell<'a>(&self, line: &'a str, column: &str) -> Option<&'a str> {
@@ -185,7 +195,7 @@ macro_rules! tables {
                         path: $path,
                         columns: &["type", $(stringify!($column),)* "evidence"],
                         text: include_str!(concat!("../../data/", $path, ".tsv")),
-                        lines: std::sync::OnceLock::new(),
+                        indexes: std::sync::OnceLock::new(),
                         check: |line| <$row as super::table::Row>::parse(line).map(drop),
                     };
                     &TABLE

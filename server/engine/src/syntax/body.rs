@@ -2,13 +2,17 @@
 
 use std::sync::OnceLock;
 
+use smallvec::SmallVec;
+
 use super::Span;
 use super::cursor::{Cursor, MAX_DEPTH, Scan};
 use super::fault::{Fault, Problem};
 use super::salvage::{Salvaged, salvage};
 use super::split::is_header;
-use super::summary::{Form, Name, RawAttr, RawBlock, RawItem, repeats};
+use super::summary::{Form, Name, Names, RawAttr, RawBlock, RawItem, boxed, repeats};
 use super::value::ValueScanner;
+
+type Items = SmallVec<[RawItem; 16]>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Recovery {
@@ -98,7 +102,7 @@ impl<'a> BodyScanner<'a> {
             self.cursor.at += 1;
             return self.attribute(name).map(RawItem::Attr);
         }
-        let mut labels = Vec::new();
+        let mut labels = SmallVec::<[_; 2]>::new();
         while let Some(label) = self.name() {
             labels.push(label);
             self.cursor.skip_trivia(false);
@@ -117,7 +121,7 @@ impl<'a> BodyScanner<'a> {
         if self.depth > 0 && name.text == "resource" && labels.len() == 2 {
             return self.cursor.fault_at(name.span, Problem::Expected("`}` before the next resource"));
         }
-        self.block(name, labels.into()).map(RawItem::Block)
+        self.block(name, boxed(labels)).map(RawItem::Block)
     }
 
     /// A word or a quoted label.
@@ -137,15 +141,15 @@ impl<'a> BodyScanner<'a> {
         let mut scanner = ValueScanner::new(self.cursor.clone());
         scanner.quoted_references = name.text == "depends_on";
         let (end, references, form) = match scanner.expression(false) {
-            Ok(end) => (end, scanner.references, Form::Native),
+            Ok(end) => (end, boxed(scanner.references), Form::Native),
             Err(fault) => {
                 self.cursor = scanner.cursor;
                 let (rest, form) = self.unfollowed(&name, start, *fault)?;
-                (rest.end, rest.references, form)
+                (rest.end, boxed(rest.references), form)
             }
         };
         self.cursor.at = end;
-        Ok(RawAttr { name, value: Span::new(start, end), form, references: references.into(), expr: OnceLock::new() })
+        Ok(RawAttr { name, value: Span::new(start, end), form, references, expr: OnceLock::new() })
     }
 
     /// A value that is too deep to follow is taken on trust if its brackets balance. Any other is broken.
@@ -170,7 +174,7 @@ impl<'a> BodyScanner<'a> {
         }
         self.cursor.at += 1;
         self.cursor.skip_trivia(false);
-        let mut items = Vec::new();
+        let mut items = Items::new();
         self.depth += 1;
         let closed = self.first_line(&mut items).and_then(|closed| Ok(closed || self.lines(&name, &mut items)?));
         self.depth -= 1;
@@ -182,11 +186,11 @@ impl<'a> BodyScanner<'a> {
             self.note(fault.span, fault.problem)?;
         }
         let (braces, intact) = (self.cursor.span_from(open), self.faults.len() == faults);
-        Ok(RawBlock { name, labels, braces, items: items.into(), closed, intact })
+        Ok(RawBlock { name, labels, braces, names: Names::of(&items), items: boxed(items.drain(..)), closed, intact })
     }
 
     /// Reads what follows `{` on its line, and tells whether the block ends there.
-    fn first_line(&mut self, items: &mut Vec<RawItem>) -> Scan<bool> {
+    fn first_line(&mut self, items: &mut Items) -> Scan<bool> {
         let start = self.cursor.at;
         if !self.cursor.at_line_break() && !self.cursor.at_end() && self.cursor.peek() != b'}' {
             let faults = self.faults.len();
@@ -210,7 +214,7 @@ impl<'a> BodyScanner<'a> {
     }
 
     /// Reads items up to the closing brace, and tells whether there is one.
-    fn lines(&mut self, block: &Name, items: &mut Vec<RawItem>) -> Scan<bool> {
+    fn lines(&mut self, block: &Name, items: &mut Items) -> Scan<bool> {
         let by_indent = self.recovery == Recovery::ByIndent && self.depth > 1;
         let outer = by_indent.then(|| self.indent(block.span.start as usize)).flatten();
         loop {
@@ -225,7 +229,7 @@ impl<'a> BodyScanner<'a> {
             if self.cursor.eat("}") {
                 return Ok(true);
             }
-            items.extend(self.line()?);
+            self.line()?.into_iter().for_each(|item| items.push(item));
         }
     }
 }

@@ -8,6 +8,16 @@ use super::fault::{Fault, Problem};
 /// Blocks, brackets and JSON values are read by recursion, so their depth is capped.
 pub(super) const MAX_DEPTH: usize = 128;
 
+/// The ASCII characters of a name.
+static IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+        byte += 1;
+    }
+    table
+};
+
 pub(super) type Scan<T = ()> = Result<T, Box<Fault>>;
 
 #[derive(Clone)]
@@ -22,6 +32,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The byte `ahead` of the position, or 0 past the end.
+    #[inline]
     pub fn peek_at(&self, ahead: usize) -> u8 {
         self.text.as_bytes().get(self.at + ahead).copied().unwrap_or(0)
     }
@@ -38,6 +49,7 @@ impl<'a> Cursor<'a> {
         self.at >= self.text.len()
     }
 
+    #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.rest().starts_with(token.as_bytes());
         self.at += if found { token.len() } else { 0 };
@@ -80,16 +92,18 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn skip_spaces(&mut self) {
-        while matches!(self.peek(), b' ' | b'\t') {
-            self.at += 1;
-        }
+        self.skip_while(|byte| matches!(byte, b' ' | b'\t'));
+    }
+
+    fn skip_while(&mut self, is_skipped: impl Fn(u8) -> bool) {
+        self.at += self.rest().iter().take_while(|&&byte| is_skipped(byte)).count();
     }
 
     /// Skips spaces and comments, and line breaks too if `over_lines`.
     pub fn skip_trivia(&mut self, over_lines: bool) {
         loop {
             match self.peek() {
-                b' ' | b'\t' => self.at += 1,
+                b' ' | b'\t' => self.skip_spaces(),
                 b'\n' | b'\r' if over_lines && self.eat_line_break() => {}
                 b'#' | b'/' if self.eat_comment() => {}
                 _ => return,
@@ -101,8 +115,8 @@ impl<'a> Cursor<'a> {
         let start = self.at;
         loop {
             match self.peek() {
-                b'a'..=b'z' | b'A'..=b'Z' | b'_' => self.at += 1,
-                b'0'..=b'9' | b'-' if self.at > start => self.at += 1,
+                b'0'..=b'9' | b'-' if self.at == start => break,
+                byte if IN_WORD[usize::from(byte)] => self.skip_while(|byte| IN_WORD[usize::from(byte)]),
                 0x80.. => {
                     let fits =
                         if self.at > start { unicode_ident::is_xid_continue } else { unicode_ident::is_xid_start };

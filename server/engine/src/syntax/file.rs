@@ -30,7 +30,7 @@ pub fn without_mark(text: &str) -> &str {
 pub(crate) const VOLATILE_FUNCTIONS: [&str; 4] = ["timestamp", "uuid", "bcrypt", "plantimestamp"];
 
 /// Whether one of their names occurs anywhere in some code.
-pub(crate) fn names_volatile_function(code: &str) -> bool {
+pub(super) fn names_volatile_function(code: &str) -> bool {
     VOLATILE_FUNCTIONS.iter().any(|name| code.contains(name))
 }
 

@@ -8,7 +8,7 @@ use super::cursor::{Cursor, Scan};
 use super::fault::{Fault, Problem};
 use super::json::{self, Json, JsonKind, Property};
 use super::split::{MAX_BLOCK_BYTES, Placed, TOP_LEVEL};
-use super::summary::{Chunk, Form, Name, RawAttr, RawBlock, RawItem, RawReference, Strings, repeats};
+use super::summary::{Chunk, Form, Name, Names, RawAttr, RawBlock, RawItem, RawReference, Strings, boxed, repeats};
 use super::value::ValueScanner;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -161,10 +161,19 @@ impl Reader<'_> {
                     .push(Fault { span: labels.last().unwrap_or(&block).key_span, problem: Problem::BlockTooLarge });
                 properties = &[];
             }
-            let items = self.body(&block.key, properties).into();
+            let items = boxed(self.body(&block.key, properties));
+            let names = Names::of(&items);
             let labels = labels.iter().copied().map(name).collect();
             let intact = self.faults.len() == faults;
-            out.push(RawItem::Block(RawBlock { name: name(block), labels, braces, items, closed: intact, intact }));
+            out.push(RawItem::Block(RawBlock {
+                name: name(block),
+                labels,
+                braces,
+                items,
+                names,
+                closed: intact,
+                intact,
+            }));
         }
     }
 

@@ -12,6 +12,7 @@ use smol_str::SmolStr;
 use super::cursor::Cursor;
 use super::expr::{Access, Expr, ExprKind, For, Loop, Part};
 use super::json::{self, Json, JsonKind};
+use super::plain::plain;
 use super::skeleton::Skeleton;
 use super::summary::{Form, Strings};
 use super::value::ValueScanner;
@@ -45,7 +46,7 @@ pub(crate) fn parse_json(text: &str) -> Option<Expr> {
     }
 }
 
-fn number(text: &str) -> ExprKind {
+pub(super) fn number(text: &str) -> ExprKind {
     let digits = text.bytes().filter(u8::is_ascii_digit).count();
     match text.parse::<f64>() {
         Ok(number) if digits <= f64::DIGITS as usize && (number.is_normal() || !text.contains(['e', 'E'])) => {
@@ -56,15 +57,8 @@ fn number(text: &str) -> ExprKind {
     }
 }
 
-/// The commonest values need no parser.
-fn plain(text: &str) -> Option<ExprKind> {
-    let inner = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    let string = inner.filter(|inner| !inner.contains(['"', '\\', '{'])).map(|inner| ExprKind::String(inner.into()));
-    string.or_else(|| text.parse().ok().map(ExprKind::Bool))
-}
-
 /// `place` turns a span of `text` into one of the argument's value.
-fn parse(text: &str, strings: Strings, place: &dyn Fn(Span) -> Span) -> Option<ExprKind> {
+pub(super) fn parse(text: &str, strings: Strings, place: &dyn Fn(Span) -> Span) -> Option<ExprKind> {
     let mut scanner = ValueScanner::new(Cursor::new(text, 0));
     scanner.skeleton = Some(Skeleton::new(text));
     let is_fit = scanner.whole(strings) && !scanner.too_complex;

@@ -11,6 +11,7 @@ mod file;
 pub(crate) mod json;
 mod json_blocks;
 mod lower;
+mod plain;
 mod salvage;
 mod skeleton;
 mod span;
@@ -26,8 +27,8 @@ mod view;
 
 pub(crate) use cursor::is_identifier;
 pub(crate) use fault::Problem;
+pub(crate) use file::VOLATILE_FUNCTIONS;
 pub use file::{MAX_FILE_BYTES, SourceFile, is_config_file, without_mark};
-pub(crate) use file::{VOLATILE_FUNCTIONS, names_volatile_function};
 pub(crate) use lower::{parse_expression, parse_json, parse_template};
 pub use span::{Location, Span};
 pub(crate) use spelling::{spelling, spelling_with};

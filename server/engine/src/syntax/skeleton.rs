@@ -48,6 +48,7 @@ impl Skeleton {
             cursor.skip_trivia(true);
             line.extend(std::iter::repeat_n(' ', cursor.at - line.len()));
             cursor.eat_char();
+            cursor.at += cursor.rest().iter().take_while(|byte| !b"#/\n\r\t".contains(byte)).count();
             line.push_str(&filled[line.len()..cursor.at]);
         }
         Some((line, self.literals))
@@ -60,6 +61,7 @@ fn literals(text: &str, runs: &[Range<usize>], opener: &str) -> Vec<Option<Vec<S
         let raw = &text[run.clone()];
         let mut lines: Vec<String> = match opener == "\"" && raw.contains('\\') {
             true => vec![hcl_edit::parser::parse_expr(&format!("\"{raw}\"")).ok()?.as_str()?.to_owned()],
+            false if !raw.contains('{') => raw.split_inclusive('\n').map(str::to_owned).collect(),
             false => raw.split_inclusive('\n').map(|line| line.replace("$${", "${").replace("%%{", "%{")).collect(),
         };
         if let Some(first) = lines.first_mut().filter(|_| at > 0 && text[..run.start].ends_with("~}")) {

@@ -40,10 +40,43 @@ pub(super) struct RawBlock {
     /// From the opening brace to just after the closing one.
     pub braces: Span,
     pub items: Box<[RawItem]>,
+    pub names: Names,
     /// Its closing brace is there.
     pub closed: bool,
     /// It holds no fault, at any depth.
     pub intact: bool,
+}
+
+/// A rough set of the names in a block. Most searches are for one that is absent, and this ends them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Names(u32);
+
+impl Names {
+    pub fn of(items: &[RawItem]) -> Self {
+        Self(items.iter().fold(0, |all, item| all | Self::bit(&item.name().text)))
+    }
+
+    pub fn may_hold(self, name: &str) -> bool {
+        self.0 & Self::bit(name) != 0
+    }
+
+    fn bit(name: &str) -> u32 {
+        1 << (sketch(name) % 32)
+    }
+}
+
+/// A hash that takes no time.
+fn sketch(name: &str) -> usize {
+    let [first, last] = [name.bytes().next(), name.bytes().last()].map(|byte| usize::from(byte.unwrap_or_default()));
+    name.len() * 11 + first * 5 + last
+}
+
+/// Moves parts that were gathered on the stack to the heap, with no room to spare.
+pub(super) fn boxed<T>(parts: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) -> Box<[T]> {
+    let parts = parts.into_iter();
+    let mut all = Vec::with_capacity(parts.len());
+    all.extend(parts);
+    all.into()
 }
 
 #[derive(Debug)]
@@ -118,11 +151,13 @@ impl std::fmt::Display for Step {
 }
 
 /// A fault for each argument that is set again. Each item comes with the offset that its spans count from.
-pub(super) fn repeats<'a>(items: impl Iterator<Item = (u32, &'a RawItem)>) -> Vec<Fault> {
-    let mut seen = FxHashSet::default();
+pub(super) fn repeats<'a>(items: impl Iterator<Item = (u32, &'a RawItem)> + Clone) -> Vec<Fault> {
     let names = items.filter(|(_, item)| matches!(item, RawItem::Attr(_))).map(|(base, item)| (base, item.name()));
+    let bit = |name: &Name| 1u128 << (sketch(&name.text) % 128);
+    let (_, twice) = names.clone().fold((0, 0), |(once, twice), (_, it)| (once | bit(it), twice | once & bit(it)));
+    let mut seen = FxHashSet::default();
     names
-        .filter(|(_, name)| !seen.insert(name.text.as_str()))
+        .filter(|(_, name)| twice & bit(name) != 0 && !seen.insert(name.text.as_str()))
         .map(|(base, name)| Fault { span: name.span.shifted(base), problem: Problem::Redefined(name.text.clone()) })
         .collect()
 }

@@ -5,6 +5,9 @@ use hcl_edit::Span as _;
 use hcl_edit::structure::{Body, Structure};
 
 use super::expr::{ExprKind, Part};
+use super::lower::parse;
+use super::plain::plain;
+use super::summary::Strings;
 use super::{Item, SourceFile, spelling};
 
 fn file(text: &str) -> SourceFile {
@@ -249,6 +252,60 @@ fn on_valid_text_the_split_equals_a_whole_file_parse() {
         assert_eq!(problems(&file), [""; 0], "{text}");
         assert_same(file.items(), &hcl_edit::parser::parse_body(&text).unwrap());
     }
+}
+
+#[test]
+fn what_is_read_without_hcl_edit_equals_what_it_reads() {
+    let pieces = [
+        "",
+        " ",
+        "\n",
+        "\r\n",
+        ",",
+        ".",
+        "...",
+        ":",
+        "=",
+        "==",
+        "-",
+        "$",
+        "%",
+        "~",
+        "\\",
+        "\"",
+        "(",
+        "[",
+        "]",
+        "{",
+        "}",
+        ".é",
+        "[0]",
+        "[*]",
+        "[v]",
+        ".0",
+        "e3",
+        "null",
+        "for ",
+        "::f",
+        " + 1",
+        "/**/",
+        "${v}",
+        "\"k\": 1,",
+        "{\"k\" : v}",
+    ];
+    let mut read = 0;
+    for seed in 0..20_000 {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let mut text = value(rng, 3);
+        for _ in 0..seed % 3 {
+            text.insert_str(text.floor_char_boundary(rng.usize(..=text.len())), rng.choice(pieces).unwrap());
+        }
+        if let Some(kind) = plain(&text) {
+            assert_eq!(Some(kind), parse(&text, Strings::Expressions, &|span| span), "{text}");
+            read += 1;
+        }
+    }
+    assert!(read > 5_000, "{read}");
 }
 
 #[test]

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::Span;
 use super::cursor::{Cursor, MAX_DEPTH, Scan};
 use super::fault::Problem;
 use super::skeleton::Skeleton;
-use super::summary::{RawReference, Step, Strings};
+use super::summary::{RawReference, Step, Strings, boxed};
 use super::template::Delimiter;
 
 /// hcl-edit's time doubles with each bracket that follows an operator, once anything inside fails to parse.
@@ -16,7 +17,7 @@ const MAX_OPERAND_DEPTH: usize = 8;
 
 pub(super) struct ValueScanner<'a> {
     pub cursor: Cursor<'a>,
-    pub references: Vec<RawReference>,
+    pub references: SmallVec<[RawReference; 2]>,
     /// hcl-edit must not be given this expression.
     pub too_complex: bool,
     /// `depends_on` still takes its references in quotes.
@@ -31,7 +32,7 @@ pub(super) struct ValueScanner<'a> {
 
 impl<'a> ValueScanner<'a> {
     pub fn new(cursor: Cursor<'a>) -> Self {
-        let (references, bound, depth, operand_depth) = (Vec::new(), Vec::new(), 0, 0);
+        let (references, bound, depth, operand_depth) = (SmallVec::new(), Vec::new(), 0, 0);
         Self {
             cursor,
             references,
@@ -166,7 +167,7 @@ impl<'a> ValueScanner<'a> {
             // Its second argument is a type.
             let is_type =
                 |it: &RawReference| it.steps.is_empty() && matches!(&*it.root, "string" | "number" | "bool" | "any");
-            let inner = self.references.split_off(before);
+            let inner = Vec::from_iter(self.references.drain(before..));
             self.references.extend(inner.into_iter().filter(|reference| !is_type(reference)));
         }
         if self.cursor.eat("...") {
@@ -338,11 +339,11 @@ impl<'a> ValueScanner<'a> {
 
 /// Reads the steps after a name for as long as they are written out.
 pub(super) fn written_steps(cursor: &mut Cursor<'_>, over_lines: bool) -> Box<[Step]> {
-    let mut steps = Vec::new();
+    let mut steps = SmallVec::<[_; 4]>::new();
     loop {
         let mut ahead = cursor.clone();
         ahead.skip_trivia(over_lines);
-        let Some(step) = written_step(&mut ahead, over_lines) else { return steps.into() };
+        let Some(step) = written_step(&mut ahead, over_lines) else { return boxed(steps) };
         steps.push(step);
         *cursor = ahead;
     }

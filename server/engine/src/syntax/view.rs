@@ -3,6 +3,7 @@
 use smol_str::SmolStr;
 
 use super::expr::{Expr, ExprKind};
+use super::file::{VOLATILE_FUNCTIONS, names_volatile_function};
 use super::summary::{Form, RawAttr, RawBlock, RawItem, RawReference, Step};
 use super::{Location, SourceFile, Span, lower};
 
@@ -83,6 +84,15 @@ impl<'a> Item<'a> {
         match self {
             Self::Attr(attr) => attr.span(),
             Self::Block(block) => block.span(),
+        }
+    }
+
+    pub fn calls_volatile_function(self) -> bool {
+        match self {
+            Self::Attr(attr) => attr.calls_volatile_function(),
+            Self::Block(block) => {
+                block.file.names_volatile_function() && block.items().any(Self::calls_volatile_function)
+            }
         }
     }
 
@@ -179,11 +189,16 @@ impl<'a> Block<'a> {
     }
 
     pub fn attr(self, name: &str) -> Option<Attr<'a>> {
-        self.attrs().find(|attr| attr.name() == name)
+        self.named(name).find_map(Item::attr)
+    }
+
+    fn named(self, name: &str) -> impl Iterator<Item = Item<'a>> {
+        let items = if self.raw.names.may_hold(name) { &self.raw.items[..] } else { &[] };
+        items.iter().filter(move |raw| raw.name().text == name).map(move |raw| Item::new(self.file, self.base, raw))
     }
 
     pub fn blocks(self, name: &'a str) -> impl Iterator<Item = Block<'a>> {
-        self.items().filter_map(Item::block).filter(move |block| block.name() == name)
+        self.named(name).filter_map(Item::block)
     }
 
     /// The `x` of `dynamic "x"`.
@@ -243,6 +258,17 @@ impl<'a> Attr<'a> {
     /// The value, parsed on first use.
     pub fn expr(self) -> &'a Expr {
         self.raw.expr.get_or_init(|| Box::new(lower::parse_value(self.text(), self.raw.form)))
+    }
+
+    /// Whether it calls a function that gives a new value on every run.
+    pub fn calls_volatile_function(self) -> bool {
+        let mut calls = false;
+        if self.file.names_volatile_function() && names_volatile_function(self.text()) {
+            self.expr().walk(&mut |part| {
+                calls |= matches!(&part.kind, ExprKind::Call { name, .. } if VOLATILE_FUNCTIONS.contains(&name.as_str()));
+            });
+        }
+        calls
     }
 
     /// Where a part of [`Self::expr`] lies.

@@ -22,4 +22,4 @@ pub use fixing::select_edits;
 pub use impact::Snapshot;
 pub use remote::RemoteCall;
 pub use resources::*;
-pub use store::Workspace;
+pub use store::{Indexed, Workspace};

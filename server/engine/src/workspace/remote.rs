@@ -24,7 +24,7 @@ impl Workspace {
         let fetched: BTreeMap<_, _> = sources.filter_map(|it| locate(it).map(|dir| (it.clone(), dir))).collect();
         let changed = fetched != module.folder.fetched;
         if changed {
-            self.set_folder(&module.dir, Folder { fetched, ..module.folder.clone() });
+            self.set_folder(Folder { fetched, ..module.folder.clone() }.indexed(&module.dir));
         }
         changed
     }

@@ -37,6 +37,17 @@ struct Entry {
     deployed: OnceLock<Arc<[Graph]>>,
 }
 
+/// A folder with its declarations and calls worked out, which can be done for many at once.
+pub struct Indexed(Module);
+
+impl Folder {
+    pub fn indexed(self, dir: &Path) -> Indexed {
+        let module = Module::new(dir.into(), self);
+        module.calls();
+        Indexed(module)
+    }
+}
+
 fn callees(module: &Module) -> FxHashSet<Arc<Path>> {
     if let Some(real) = &module.folder.real_path {
         return FxHashSet::from_iter([real.as_path().into()]);
@@ -104,8 +115,8 @@ impl Store {
 
 impl Workspace {
     /// Adds or replaces a folder. One without files holds no module.
-    pub fn set_folder(&mut self, dir: &Path, folder: Folder) {
-        Arc::make_mut(&mut self.0).put(Module::new(dir.into(), folder));
+    pub fn set_folder(&mut self, folder: Indexed) {
+        Arc::make_mut(&mut self.0).put(folder.0);
     }
 
     /// Adds or replaces a file. Its folder is created, with default settings, if it was not set.

@@ -123,8 +123,8 @@ fn a_downloaded_module_joins_the_graph_and_is_never_edited() {
     let source = crate::RemoteSource { source: "acme/child/null".into(), version: None };
     let root = Folder { fetched: [(source, path("child"))].into(), ..folder("main.tf") };
     let child = Folder { downloaded: true, ..folder("child/main.tf") };
-    workspace.set_folder(&path(""), root);
-    workspace.set_folder(&path("child"), child);
+    workspace.set_folder(root.indexed(&path("")));
+    workspace.set_folder(child.indexed(&path("child")));
     assert!(workspace.graph(&path("")).iter().all(|resource| resource.create_before_destroy && !resource.uncertain));
     let fix = &workspace.check(&path(""))[0].fixes[0];
     assert_eq!(fix.title, "Propagate create_before_destroy to 1 dependency");

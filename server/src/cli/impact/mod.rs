@@ -86,10 +86,17 @@ pub(super) fn run(args: &ImpactArgs) -> anyhow::Result<Status> {
     // The process is about to end, and freeing two large workspaces takes a good part of a run.
     let mut project = ManuallyDrop::new(open_project(&project_root(dir, Some(&cwd)), overrides, &cwd)?);
     let copy = args.base_dir.as_deref().map(folder).transpose()?;
-    let (base, found) = match &copy {
-        Some(copy) => (Ok(project.base_in(copy, dir)), modules(&project, dir, &cwd)),
+    let progress = ProgressLine::new();
+    let (base, (found, index)) = match &copy {
+        // A copy of the folder has no earlier version of the callers outside it.
+        Some(copy) => (Ok(project.base_in(copy, dir)), (modules(&project, dir, &cwd), None)),
         None => {
-            rayon::join(|| project.base_at(args.base.as_deref().unwrap_or_default()), || modules(&project, dir, &cwd))
+            let seeking = |done, total| progress.show("Seeking callers", done, total);
+            let index = || CallIndex::build(project.root(), project.excludes(), &seeking);
+            rayon::join(
+                || project.base_at(args.base.as_deref().unwrap_or_default()),
+                || (modules(&project, dir, &cwd), (project.root() != dir).then(index)),
+            )
         }
     };
     let (mut base, found) = (ManuallyDrop::new(base?), found?);
@@ -97,15 +104,9 @@ pub(super) fn run(args: &ImpactArgs) -> anyhow::Result<Status> {
         bail!(no_files(Path::new(&relative(copy, &cwd))));
     }
     let request = Request { modules: found.folders(), named: Some(dir), ..Request::default() };
-    let progress = ProgressLine::new();
-    // A copy of the folder has no earlier version of the callers outside it.
-    if copy.is_none() && project.root() != dir {
-        let index = CallIndex::build(project.root(), project.excludes(), &|done, total| {
-            progress.show("Seeking callers", done, total)
-        });
-        project.set_index(index);
-    } else {
-        project.set_layout(Layout::new(found.modules, found.inputs).into());
+    match index {
+        Some(index) => project.set_index(index),
+        None => project.set_layout(Layout::new(found.modules, found.inputs).into()),
     }
     super::refactor::fix(&args.fixing, &mut project, &mut base, &request, &cwd)?;
     let compared = project.compare(&mut base, &request, &|done, total| progress.show("Reading", done, total));

@@ -103,7 +103,10 @@ pub(crate) fn written_arguments<'a>(decl: Decl<'a>, path: &str) -> Vec<Written<'
 }
 
 /// Each written argument that forces replacement, with how surely it does and how likely it is to change.
-fn forcing_arguments(node: Node<'_>) -> Vec<(Written<'_>, Weight, Likelihood)> {
+fn forcing_arguments<'a>(
+    node: Node<'a>,
+    wanted: impl Fn(&Written<'a>) -> bool,
+) -> Vec<(Written<'a>, Weight, Likelihood)> {
     let Some(facts) = node.facts().resource else { return Vec::new() };
     let mut found = Vec::new();
     for written in written_in(node.decl.arguments()) {
@@ -117,7 +120,7 @@ fn forcing_arguments(node: Node<'_>) -> Vec<(Written<'_>, Weight, Likelihood)> {
             _ => {}
         }
     }
-    let weighed = found.into_iter().map(|(written, forces)| {
+    let weighed = found.into_iter().filter(|(written, _)| wanted(written)).map(|(written, forces)| {
         // Most changes to a `dynamic` block's collection leave the number of blocks as it is.
         let (is_dynamic, likelihood) = (written.attr.name() == "for_each", facts.likelihood(&written.path));
         match forces {
@@ -224,7 +227,7 @@ impl Tracer {
             let inputs = self.unignored(node, &written)?.at_most(weight).through(likelihood);
             Some(Cause { location: written.attr.location(), argument: Some(written), inputs, weight, likelihood })
         };
-        forcing_arguments(node).into_iter().filter(|(written, ..)| wanted(written)).filter_map(cause).collect()
+        forcing_arguments(node, wanted).into_iter().filter_map(cause).collect()
     }
 
     /// All that replaces the resource: arguments that are not ignored, and then triggers.
@@ -248,6 +251,6 @@ impl Node<'_> {
                 if written.attr.references().next().is_some() { Likelihood::Input } else { Likelihood::Routine };
             *likelihood >= least && !self.decl.lifecycle().ignores(&written.path)
         };
-        self.decl.lifecycle().triggers().next().is_some() || forcing_arguments(self).iter().any(is_routine)
+        self.decl.lifecycle().triggers().next().is_some() || forcing_arguments(self, |_| true).iter().any(is_routine)
     }
 }

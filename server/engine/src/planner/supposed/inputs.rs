@@ -1,5 +1,10 @@
 //! The inputs of an expression: what can change its value from one run to the next.
 
+use std::cell::LazyCell;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
 use smol_str::SmolStr;
 
 use crate::graph::{Node, Vertex};
@@ -13,7 +18,7 @@ const MAX_IDENTITIES: usize = 8;
 /// One step into a value. Without a name, it stands for any element.
 pub(super) type Key = Option<SmolStr>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Source {
     /// A variable, a data source, a module that is not on disk, a local that holds a literal, or a resource's identity,
     /// in one call of its module.
@@ -34,10 +39,17 @@ pub(crate) enum Weight {
     Sure,
 }
 
+/// A part of a source. The digest comes first, since it decides most comparisons.
+#[derive(Debug, PartialEq, Eq)]
+struct Origin {
+    digest: u64,
+    source: Source,
+    path: Box<[Key]>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Input {
-    pub(super) source: Source,
-    pub(super) path: Vec<Key>,
+    origin: Arc<Origin>,
     pub weight: Weight,
     /// How likely the change is, going by the arguments that it has passed through.
     pub likelihood: Likelihood,
@@ -46,7 +58,7 @@ pub(crate) struct Input {
     /// The data source, if it is the result of one.
     pub lookup: Option<Vertex>,
     /// The variable or call by which a source in another module enters this one. A message names that instead.
-    entrance: Option<Address>,
+    entrance: Option<Arc<Address>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -63,10 +75,14 @@ pub(crate) struct Inputs {
 }
 
 impl Input {
+    fn source(&self) -> &Source {
+        &self.origin.source
+    }
+
     /// Whether the two are parts of one value, and one lies in the other.
     fn overlaps(&self, other: &Self) -> bool {
         let alike = |(a, b): (&Key, &Key)| a.is_none() || b.is_none() || a == b;
-        self.source == other.source && self.path.iter().zip(&other.path).all(alike)
+        self.source() == other.source() && self.origin.path.iter().zip(&other.origin.path).all(alike)
     }
 
     /// Takes in another way by which the same input arrives.
@@ -82,18 +98,18 @@ impl Input {
 
     #[cfg(test)]
     pub fn is_variable(&self, instance: crate::graph::Instance<'_>, name: &str) -> bool {
-        self.source == Source::Named(instance.id, Address::untyped(Kind::Variable, name))
+        *self.source() == Source::Named(instance.id, Address::untyped(Kind::Variable, name))
     }
 
     /// The function, if it is one that gives a new value on each run.
     pub fn volatile_function(&self) -> Option<&str> {
-        if let Source::EveryRun(function) = &self.source { Some(function) } else { None }
+        if let Source::EveryRun(function) = self.source() { Some(function) } else { None }
     }
 }
 
 impl std::fmt::Display for Input {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match (&self.source, &self.entrance) {
+        match (self.source(), self.entrance.as_deref()) {
             (Source::EveryRun(function), _) => write!(f, "{function}()"),
             (_, Some(address)) | (Source::Named(_, address), None) => address.fmt(f),
             (Source::File(path), None) => write!(f, "file({path})"),
@@ -103,8 +119,15 @@ impl std::fmt::Display for Input {
 
 impl Inputs {
     pub(super) fn one(source: Source, path: &[Key], weight: Weight) -> Self {
-        let (path, likelihood) = (path.to_vec(), Likelihood::Input);
-        let input = Input { source, path, weight, likelihood, is_second_hand: false, lookup: None, entrance: None };
+        let origin = Arc::new(Origin { digest: FxBuildHasher.hash_one((&source, path)), source, path: path.into() });
+        let input = Input {
+            origin,
+            weight,
+            likelihood: Likelihood::Input,
+            is_second_hand: false,
+            lookup: None,
+            entrance: None,
+        };
         Self { all: vec![input], ..Self::default() }
     }
 
@@ -115,7 +138,7 @@ impl Inputs {
     pub fn add(&mut self, other: &Self) {
         let known = self.all.len();
         for input in &other.all {
-            match self.all[..known].iter().position(|own| own.source == input.source && own.path == input.path) {
+            match self.all[..known].iter().position(|own| own.origin == input.origin) {
                 Some(at) => self.all[at].merge(input),
                 None if self.all.len() < MAX_INPUTS => self.all.push(input.clone()),
                 None => self.partial = true,
@@ -138,6 +161,14 @@ impl Inputs {
     pub(super) fn with(mut self, other: &Self) -> Self {
         self.add(other);
         self
+    }
+
+    /// The same, with no copy made of the first part that has inputs.
+    pub(super) fn joined(mut self, mut other: Self) -> Self {
+        if self.all.is_empty() {
+            std::mem::swap(&mut self.all, &mut other.all);
+        }
+        self.with(&other)
     }
 
     pub(super) fn at_most(mut self, weight: Weight) -> Self {
@@ -167,9 +198,10 @@ impl Inputs {
 
     /// As seen from the module in which this variable or call takes them in.
     pub(super) fn entering_by(mut self, node: Node<'_>) -> Self {
+        let entrance = LazyCell::new(|| Arc::new(node.decl.address().clone()));
         for input in &mut self.all {
-            let is_own = matches!(input.source, Source::Named(at, _) if at == node.instance.id);
-            input.entrance = (!is_own).then(|| node.decl.address().clone());
+            let is_own = matches!(input.source(), Source::Named(at, _) if *at == node.instance.id);
+            input.entrance = (!is_own).then(|| Arc::clone(&entrance));
         }
         self
     }
@@ -182,7 +214,7 @@ impl Inputs {
     /// Keeps the identities of only the nearest resources, or each link of a chain would carry all before it.
     pub(super) fn near(mut self) -> Self {
         let mut identities = 0..;
-        self.all.retain(|input| match &input.source {
+        self.all.retain(|input| match input.source() {
             Source::Named(_, address) if input.weight == Weight::Latent && address.kind == Kind::Resource => {
                 identities.next() < Some(MAX_IDENTITIES)
             }
@@ -209,13 +241,13 @@ impl Inputs {
 
     /// Whether an attribute of a resource, or an output of a module that is not on disk, is part of the value.
     pub fn is_computed(&self) -> bool {
-        let is_call = |input: &Input| matches!(&input.source, Source::Named(_, address) if address.kind == Kind::Call);
+        let is_call = |input: &Input| matches!(input.source(), Source::Named(_, address) if address.kind == Kind::Call);
         !self.reads.is_empty() || self.all.iter().any(is_call)
     }
 
     /// Nothing but an edit of the text or of a file changes the value, and it is never null.
     pub fn is_only_files(&self) -> bool {
-        let is_steady = |input: &Input| input.weight == Weight::Latent || matches!(input.source, Source::File(_));
+        let is_steady = |input: &Input| input.weight == Weight::Latent || matches!(input.source(), Source::File(_));
         !self.partial && !self.nullable && self.all.iter().all(is_steady)
     }
 
@@ -233,14 +265,14 @@ impl Inputs {
     /// Whether the value follows the identity of a resource.
     pub(super) fn follows(&self, resource: Node<'_>) -> bool {
         let source = Source::Named(resource.instance.id, resource.decl.address().clone());
-        self.all.iter().any(|input| input.source == source)
+        self.all.iter().any(|input| *input.source() == source)
     }
 
     /// How surely `input` can change while this value stays as it is.
     pub(super) fn lets_through(&self, input: &Input) -> Weight {
         let left = |own: &Input| match own.overlaps(input) {
             _ if own.volatile_function().is_some() => Weight::Latent,
-            true if own.path.len() <= input.path.len() => Weight::Latent,
+            true if own.origin.path.len() <= input.origin.path.len() => Weight::Latent,
             true => Weight::Possible,
             false => Weight::Sure,
         };

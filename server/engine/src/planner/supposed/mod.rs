@@ -9,6 +9,7 @@ mod inputs;
 mod readers;
 mod suppositions;
 mod trace;
+mod trace_memory;
 mod trace_names;
 mod users;
 pub(crate) mod waiting;

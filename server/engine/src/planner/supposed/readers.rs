@@ -5,8 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::forcing::Written;
 use crate::graph::{Graph, Node, Reach};
 use crate::model::{Address, Decl, Kind, Module};
-use crate::syntax::expr::ExprKind;
-use crate::syntax::{Attr, Item, Reference, VOLATILE_FUNCTIONS, names_volatile_function};
+use crate::syntax::{Attr, Item, Reference};
 
 impl Reach {
     /// From `starts` to the first resources that read them, through locals, calls and held values.
@@ -59,23 +58,6 @@ fn variables<'a>(call: Node<'a>, test: impl Fn(Attr<'a>) -> bool) -> impl Iterat
     arguments.filter_map(move |argument| call.callee()?.find(&Address::untyped(Kind::Variable, argument.name())))
 }
 
-fn calls_volatile_function(attr: Attr<'_>) -> bool {
-    let mut calls = false;
-    if attr.file.names_volatile_function() && names_volatile_function(attr.text()) {
-        attr.expr().walk(&mut |part| {
-            calls |= matches!(&part.kind, ExprKind::Call { name, .. } if VOLATILE_FUNCTIONS.contains(&name.as_str()));
-        });
-    }
-    calls
-}
-
-fn holds_volatile_call(item: Item<'_>) -> bool {
-    match item {
-        Item::Attr(attr) => calls_volatile_function(attr),
-        Item::Block(block) => block.file.names_volatile_function() && block.items().any(holds_volatile_call),
-    }
-}
-
 /// In each call of a module, the declarations that `pick` gives for it.
 fn everywhere<'a>(graph: &'a Graph, pick: impl Fn(&'a Module) -> Vec<Decl<'a>>) -> Vec<Node<'a>> {
     let (mut found, mut by_module) = (Vec::new(), FxHashMap::default());
@@ -90,13 +72,9 @@ impl Graph {
     /// Of the functions that are new on every run, such as `timestamp`.
     pub fn volatile_reach(&self) -> &Reach {
         self.uses.volatile.get_or_init(|| {
-            let calling = everywhere(self, |module| {
-                let files = module.files.iter().enumerate().filter(|(_, file)| file.names_volatile_function());
-                let decls = files.flat_map(|(at, _)| module.declared_in(at..at + 1)).map(|id| module.decl(id));
-                decls.filter(|it| it.items().chain(it.value().map(Item::Attr)).any(holds_volatile_call)).collect()
-            });
+            let calling = everywhere(self, |module| module.volatile().collect());
             let (calls, others): (Vec<_>, _) = calling.into_iter().partition(|node| node.decl.kind() == Kind::Call);
-            Reach::new(calls.into_iter().flat_map(|call| variables(call, calls_volatile_function)).chain(others))
+            Reach::new(calls.into_iter().flat_map(|call| variables(call, Attr::calls_volatile_function)).chain(others))
         })
     }
 
@@ -115,6 +93,6 @@ impl Node<'_> {
         let reach = self.instance.graph.volatile_reach();
         let collections = written.within.iter().filter_map(|block| block.attr("for_each"));
         let mut own = [written.attr].into_iter().chain(collections).chain(self.decl.attr("for_each"));
-        reach.has(self) && (own.any(calls_volatile_function) || reach.touches(self, written))
+        reach.has(self) && (own.any(Attr::calls_volatile_function) || reach.touches(self, written))
     }
 }

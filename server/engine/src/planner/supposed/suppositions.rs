@@ -119,7 +119,7 @@ impl Tracer {
         found
     }
 
-    /// The replacements that follow when a data source is read only during the apply.
+    /// The replacements that follow when a data source is read only during the apply. [`Self::of_late_reads`] is enough.
     pub fn late_reads<'a>(&self, node: Node<'a>, wanted: impl Fn(&Written<'a>) -> bool) -> Vec<Supposition<'a>> {
         self.forcing(node, wanted)
             .iter()

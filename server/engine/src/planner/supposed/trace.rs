@@ -2,40 +2,41 @@
 //!
 //! The part that is asked for is carried down as a path, so `local.pool.size` has only the inputs of that field.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 use smol_str::{SmolStr, ToSmolStr};
 
 use super::inputs::{Inputs, Key, Source, Weight};
-use crate::graph::{Graph, Node, Vertex};
+use super::trace_memory::Memory;
+use crate::graph::Node;
 use crate::model::{DeclId, Module};
 use crate::syntax::expr::{Access, Expr, ExprKind, For, Loop, Part};
 use crate::syntax::{Attr, Step, VOLATILE_FUNCTIONS};
 use crate::values::{Given, Values, twins};
 
-const MAX_DEPTH: usize = 192;
 const MAX_PATH: usize = 8;
-/// The expressions that one question may visit.
-const MAX_STEPS: usize = 1 << 16;
 
-/// A declaration, and the part of its value.
-type Question = (*const Graph, Vertex, Vec<Key>);
+type Keys = SmallVec<[Key; MAX_PATH]>;
 
-/// An answer with the steps and the depth that it took. Each reuse is charged the same, so whether a question passes a
-/// limit never depends on which questions came before it.
-type Known = (Inputs, usize, usize);
+/// The part of [`Inputs`] that a trace is for. The rest of its answers may be wrong, and most of the work is saved.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) enum Focus {
+    #[default]
+    All,
+    /// The resources whose attributes are part of the value.
+    Reads,
+    /// The data sources that surely leave the value unknown.
+    LateReads,
+}
 
 #[derive(Default)]
 pub(crate) struct Tracer {
     pub values: Values,
-    /// Only which resources are read matters, and not what changes those.
-    pub(super) reads_only: bool,
-    known: RefCell<FxHashMap<Question, Known>>,
+    pub(super) focus: Focus,
+    pub(super) memory: Memory,
     twins: RefCell<FxHashMap<*const Module, FxHashSet<DeclId>>>,
-    depth: Cell<usize>,
-    deepest: Cell<usize>,
-    steps: Cell<usize>,
 }
 
 /// Where an expression stands.
@@ -67,13 +68,17 @@ pub(super) fn keys_of(steps: &[Step]) -> Vec<Key> {
     steps.iter().map(key).collect()
 }
 
-pub(super) fn prefixed(first: Key, path: &[Key]) -> Vec<Key> {
+pub(super) fn prefixed(first: Key, path: &[Key]) -> Keys {
     std::iter::once(first).chain(path.iter().cloned()).collect()
 }
 
 impl Tracer {
     pub fn of_reads() -> Self {
-        Self { reads_only: true, ..Self::default() }
+        Self { focus: Focus::Reads, ..Self::default() }
+    }
+
+    pub fn of_late_reads() -> Self {
+        Self { focus: Focus::LateReads, ..Self::default() }
     }
 
     /// False where a variable chooses another block in its place, or it has no instance by default.
@@ -84,45 +89,14 @@ impl Tracer {
         !is_twin && self.values.exists(node, Given::Defaults) != Some(false)
     }
 
-    /// Counts work towards the limits of the present question, and says whether it is still within them.
-    fn charge(&self, steps: usize, depth: usize) -> bool {
-        self.deepest.set(self.deepest.get().max(self.depth.get() + depth));
-        self.steps.set(if self.deepest.get() > MAX_DEPTH { MAX_STEPS } else { self.steps.get() + steps });
-        self.steps.get() < MAX_STEPS
+    /// The inputs of something that steers a value, and is no part of it.
+    pub(super) fn steering(&self, find: impl FnOnce() -> Inputs) -> Inputs {
+        if self.focus == Focus::Reads { Inputs::default() } else { find().indirect() }
     }
 
-    /// Runs one step of a search. A search that goes too deep, as in a cycle, or on for too long finds nothing.
-    pub(super) fn bounded(&self, step: impl FnOnce() -> Inputs) -> Inputs {
-        if self.depth.get() == 0 {
-            self.steps.set(0);
-            self.deepest.set(0);
-        }
-        if !self.charge(1, 1) {
-            return Inputs::cut_short();
-        }
-        self.depth.update(|depth| depth + 1);
-        let found = step();
-        self.depth.update(|depth| depth - 1);
-        if self.charge(0, 0) { found } else { Inputs::cut_short() }
-    }
-
-    /// Keeps the answer for one part of a declaration, unless a limit cut it short.
-    pub(super) fn remembered(&self, node: Node<'_>, path: &[Key], find: impl FnOnce() -> Inputs) -> Inputs {
-        self.bounded(|| {
-            let key = (std::ptr::from_ref(node.instance.graph), node.vertex(), path.to_vec());
-            if let Some((known, steps, depth)) = self.known.borrow().get(&key) {
-                self.charge(*steps, *depth);
-                return known.clone();
-            }
-            let (start, deepest) = (self.steps.get(), self.deepest.replace(self.depth.get()));
-            let found = find();
-            if self.charge(0, 0) {
-                let known = (found.clone(), self.steps.get() - start, self.deepest.get() - self.depth.get());
-                self.known.borrow_mut().insert(key, known);
-            }
-            self.deepest.update(|own| own.max(deepest));
-            found
-        })
+    /// The same, where it does not surely leave the value unknown either.
+    pub(super) fn aside(&self, find: impl FnOnce() -> Inputs) -> Inputs {
+        if self.focus == Focus::All { find().indirect() } else { Inputs::default() }
     }
 
     /// For an argument that no `dynamic` block surrounds.
@@ -161,7 +135,7 @@ impl Tracer {
     }
 
     fn each<'a>(&self, site: Site<'_, 'a>, exprs: impl IntoIterator<Item = &'a Expr>, path: &[Key]) -> Inputs {
-        exprs.into_iter().fold(Inputs::default(), |found, expr| found.with(&self.expr(site, expr, path)))
+        exprs.into_iter().fold(Inputs::default(), |found, expr| found.joined(self.expr(site, expr, path)))
     }
 
     fn unparsed(&self, site: Site<'_, '_>) -> Inputs {
@@ -170,7 +144,7 @@ impl Tracer {
     }
 
     fn traversal<'a>(&self, site: Site<'_, 'a>, base: &'a Expr, accesses: &'a [Access], mut path: &[Key]) -> Inputs {
-        let (mut keys, mut found) = (Vec::new(), Inputs::default());
+        let (mut keys, mut found) = (Keys::new(), Inputs::default());
         for access in accesses {
             match access {
                 Access::Attribute(name) => keys.push(Some(name.clone())),
@@ -184,7 +158,7 @@ impl Tracer {
                 keys.extend(keys_of(&inner.iter().filter_map(Access::step).collect::<Vec<_>>()));
             }
         }
-        keys.extend_from_slice(path);
+        keys.extend(path.iter().cloned());
         self.expr(site, base, &keys).with(&found)
     }
 
@@ -193,18 +167,21 @@ impl Tracer {
         match &key.kind {
             ExprKind::String(name) => return Some(name.clone()),
             ExprKind::Number(index) => return Some(index.to_smolstr()),
-            _ => found.add(&self.expr(site, key, &[]).indirect()),
+            _ => found.add(&self.steering(|| self.expr(site, key, &[]))),
         }
         None
     }
 
     /// An input is sure if it counts whichever way the condition goes, or decides the condition as well.
     fn conditional<'a>(&self, site: Site<'_, 'a>, [condition, yes, no]: &'a [Expr; 3], path: &[Key]) -> Inputs {
-        let steering = self.expr(site, condition, &[]).indirect();
+        let steering = self.aside(|| self.expr(site, condition, &[]));
         if steering.is_literal()
             && let Ok(taken) = self.values.of(site.node.instance, condition, Given::Nothing).to_bool()
         {
             return self.expr(site, if taken { yes } else { no }, path);
+        }
+        if self.focus == Focus::LateReads {
+            return Inputs::default();
         }
         let (yes, no) = (self.expr(site, yes, path), self.expr(site, no, path));
         let sure = yes.shared_with(&no).with(&yes.shared_with(&steering)).with(&no.shared_with(&steering));
@@ -216,7 +193,7 @@ impl Tracer {
         let binding = Binding { names: Names::Loop(&tree.over), collection: &tree.over.collection, site };
         let inside = Site { bound: Some(&binding), ..site };
         let found = self.expr(inside, &tree.value, if tree.grouped { &[] } else { path });
-        found.with(&self.each(inside, &tree.filter, &[]).indirect().at_most(Weight::Latent))
+        found.with(&self.aside(|| self.each(inside, &tree.filter, &[])).at_most(Weight::Latent))
     }
 
     /// The inputs of the keys of a map that is put together here or in a local. Under `merge`, it may be a list of maps.
@@ -254,7 +231,8 @@ impl Tracer {
         let of_part = |part: &'a Part| match part {
             Part::Literal(_) => Inputs::default(),
             Part::Interpolation(inner) => self.expr(site, inner, &[]),
-            Part::If(condition, yes, no) => (self.expr(site, condition, &[]).indirect())
+            Part::If(condition, yes, no) => self
+                .aside(|| self.expr(site, condition, &[]))
                 .with(&self.template(site, yes))
                 .with(&self.template(site, no))
                 .at_most(Weight::Possible),
@@ -306,7 +284,7 @@ impl Tracer {
             {
                 self.each(site, arguments, &any_element())
             }
-            ("length" | "keys" | "can" | "contains", _) => whole().indirect(),
+            ("length" | "keys" | "can" | "contains", _) => self.steering(whole),
             _ => whole(),
         }
     }

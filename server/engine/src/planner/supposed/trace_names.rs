@@ -1,10 +1,11 @@
 //! Follows a name to the inputs behind it: through iterators, locals, module calls, data sources and resources.
 
+use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::forcing::Cause;
 use super::inputs::{Inputs, Key, Source, Weight};
-use super::trace::{Names, Site, Tracer, prefixed};
+use super::trace::{Focus, Names, Site, Tracer, prefixed};
 use super::waiting::{depends_on_around, named_resource};
 use crate::graph::Node;
 use crate::model::{Address, Kind, Repetition};
@@ -29,7 +30,7 @@ impl Tracer {
     pub(super) fn name<'a>(&self, site: Site<'_, 'a>, root: &SmolStr, path: &[Key]) -> Inputs {
         for binding in std::iter::successors(site.bound, |binding| binding.site.bound) {
             let element = |path: &[Key]| self.expr(binding.site, binding.collection, &prefixed(None, path));
-            let keys = || self.map_keys(binding.site, binding.collection, false).indirect();
+            let keys = || self.steering(|| self.map_keys(binding.site, binding.collection, false));
             match binding.names {
                 Names::Loop(over) if over.value == *root => return element(path),
                 Names::Loop(over) if over.key.as_ref() == Some(root) => return keys(),
@@ -41,20 +42,20 @@ impl Tracer {
         if root == "each" && first_name(path) == Some("value") {
             return self.each_value(site.node, &path[1..]);
         }
-        let steps: Vec<_> = path.iter().take(3).map_while(|key| key.clone().map(Step::Attribute)).collect();
-        let Some((address, rest)) = Address::of_path(root, &steps) else { return Inputs::default() };
-        let path = &path[steps.len() - rest.len()..];
-        match site.node.instance.find(&address) {
-            Some(node) => self.declared(node, path),
-            None => Inputs::one(Source::Named(site.node.instance.id, address), path, Weight::Sure),
+        let steps: SmallVec<[_; 2]> = path.iter().take(2).map_while(|key| key.clone().map(Step::Attribute)).collect();
+        let (instance, after) = (site.node.instance, |rest: &[Step]| &path[steps.len() - rest.len()..]);
+        if let Some((decl, rest)) = instance.module.resolve_path(root, &steps) {
+            return self.declared(instance.node(decl), after(rest));
         }
+        let undeclared = |(address, rest)| Inputs::one(Source::Named(instance.id, address), after(rest), Weight::Sure);
+        Address::of_path(root, &steps).map(undeclared).unwrap_or_default()
     }
 
     /// What makes the key of an instance cannot change for that instance.
     fn each_value(&self, node: Node<'_>, path: &[Key]) -> Inputs {
         let Repetition::ForEach(attr) = node.decl.repetition() else { return Inputs::default() };
         let mut found = self.attr(node, attr, &prefixed(None, path));
-        let keys = self.map_keys(Site { node, attr, bound: None }, attr.expr(), false);
+        let keys = self.aside(|| self.map_keys(Site { node, attr, bound: None }, attr.expr(), false));
         found.all.iter_mut().for_each(|input| input.weight = keys.lets_through(input));
         found
     }
@@ -69,6 +70,7 @@ impl Tracer {
             (Kind::Variable, []) => Some((node.instance.caller()?, node.argument()?.1)),
             (Kind::Call, [Step::Attribute(name)]) => {
                 let output = node.callee()?.find(&Address::untyped(Kind::Output, name))?;
+                self.memory.enter(output.instance);
                 Some((output, output.decl.value()?))
             }
             _ => None,
@@ -86,7 +88,7 @@ impl Tracer {
             Kind::Local | Kind::Output => {
                 let found = node.decl.value().map(|value| self.attr(node, value, path)).unwrap_or_default();
                 // An edit of a literal here changes all that read it together.
-                let is_home = found.all.is_empty() && node.decl.kind() == Kind::Local && !self.reads_only;
+                let is_home = found.all.is_empty() && node.decl.kind() == Kind::Local && self.focus == Focus::All;
                 if is_home { found.with(&named(node, path, Weight::Latent)) } else { found }
             }
             Kind::Variable => self.variable(node, path),
@@ -101,14 +103,16 @@ impl Tracer {
     fn variable(&self, node: Node<'_>, path: &[Key]) -> Inputs {
         let own = named(node, path, Weight::Sure);
         let Some((call, (_, argument))) = node.instance.caller().zip(node.argument()) else { return own };
-        let passed = self.attr(call, argument, path).entering_by(node);
+        let passed = self.passed(node, path, || self.attr(call, argument, path).entering_by(node));
         if passed.is_literal() { own.with(&passed) } else { passed }
     }
 
     fn outputs(&self, call: Node<'_>, path: &[Key]) -> Inputs {
         let Some(callee) = call.callee() else {
-            return named(call, &[], Weight::Sure).with(&self.all_arguments(call).indirect().at_most(Weight::Latent));
+            return named(call, &[], Weight::Sure)
+                .with(&self.aside(|| self.all_arguments(call)).at_most(Weight::Latent));
         };
+        self.memory.enter(callee);
         let rest = path.get(1..).unwrap_or_default();
         let outputs: Vec<_> = match first_name(path) {
             Some(name) => Vec::from_iter(callee.find(&Address::untyped(Kind::Output, name))),
@@ -118,7 +122,7 @@ impl Tracer {
     }
 
     fn data_source(&self, node: Node<'_>, path: &[Key]) -> Inputs {
-        if self.reads_only {
+        if self.focus == Focus::Reads {
             return Inputs::default();
         }
         if let Some(given) = first_name(path).and_then(|name| node.decl.attr(name)) {
@@ -143,10 +147,10 @@ impl Tracer {
         let passes = facts.into_iter().flat_map(|facts| facts.pass_through());
         let passed = passes.filter(|row| row.attributes.iter().any(|own| Some(own.as_str()) == name));
         let passed = passed.filter_map(|row| decl.attr(&row.argument)).next();
-        let given = passed.or_else(|| decl.attr(name?).filter(|_| !self.reads_only));
+        let given = passed.or_else(|| decl.attr(name?).filter(|_| self.focus != Focus::Reads));
         let mut found = match given.filter(|attr| !decl.lifecycle().ignores(attr.name())) {
             Some(attr) if passed.is_some() => self.attr(node, attr, &path[1..]),
-            _ if self.reads_only => Inputs::default(),
+            _ if self.focus == Focus::Reads => Inputs::default(),
             Some(attr) => match self.attr(node, attr, &path[1..]) {
                 // Where the argument is null, the provider fills it in.
                 written if written.nullable => written.indirect().with(&self.identity(node).at_most(Weight::Possible)),
@@ -189,7 +193,7 @@ impl Tracer {
     fn identity(&self, node: Node<'_>) -> Inputs {
         let most = if node.decl.lifecycle().prevents_destroy() { Weight::Latent } else { Weight::Sure };
         // A likely replacement stays likely, whichever argument then reads the resource.
-        let replacing = self.replacing(node).indirect().at_most(most).map(|input| {
+        let replacing = self.aside(|| self.replacing(node)).at_most(most).map(|input| {
             if input.likelihood == Likelihood::Input {
                 input.likelihood = Likelihood::Routine;
             }

@@ -10,7 +10,7 @@ const SOURCE_ONLY: [&str; 9] =
     ["azurecaf", "cloudflare", "datadog", "fastly", "github", "hcloud", "okta", "pagerduty", "triton"];
 
 fn rows() -> impl Iterator<Item = (&'static Table, &'static str)> {
-    table::all().flat_map(|table| table.lines().iter().map(move |line| (table, *line)))
+    table::all().flat_map(|table| table.lines().map(move |line| (table, line)))
 }
 
 fn all_types() -> impl Iterator<Item = &'static str> {
@@ -31,7 +31,7 @@ fn owner_of(table: &Table, column: &str) -> Option<&'static str> {
 fn tables_are_sorted_and_have_their_declared_columns() {
     for table in table::all() {
         assert_eq!(table.text.lines().next().unwrap(), table.columns.join("\t"), "{}", table.name());
-        for pair in table.lines().windows(2) {
+        for pair in Vec::from_iter(table.lines()).windows(2) {
             assert!(pair[0] < pair[1], "{}: {:?} is out of order or repeated", table.name(), pair[1]);
         }
     }
@@ -75,7 +75,7 @@ fn every_type_and_path_is_in_the_schema() {
 #[test]
 fn data_sources_of_built_in_providers_exist() {
     let catalog = Catalog::default();
-    for name in DataSource::table().lines().iter().map(|line| type_of(line)) {
+    for name in DataSource::table().lines().map(type_of) {
         let is_built_in = releases_for(name).next().is_some();
         assert_eq!(catalog.find(TypeKind::DataSource, name, 0..=u32::MAX).is_some(), is_built_in, "{name}");
     }
@@ -86,7 +86,7 @@ fn a_table_with_one_row_a_type_has_no_second() {
     let single = "cbd_unsafe coverage data_sources machines name_limits needs_stop stateful suffix_generators \
                   trigger_holders unique_names";
     for (table, line) in rows().filter(|(table, _)| single.split(' ').any(|name| name == table.name())) {
-        assert_eq!(table.lines_of(type_of(line)), [line], "{}", table.name());
+        assert_eq!(Vec::from_iter(table.lines_with("type", type_of(line))), [line], "{}", table.name());
     }
 }
 

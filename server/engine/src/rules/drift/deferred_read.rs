@@ -40,7 +40,7 @@ fn condition<'a>(change: PlannedChange<'_, 'a>, read: &Supposition<'a>) -> Optio
 }
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
-    let tracer = &context.tracer;
+    let (tracer, late) = (&context.tracer, Tracer::of_late_reads());
     let blocks = context.declarations().filter(|decl| matches!(decl.kind(), Kind::Data | Kind::Call));
     for block in blocks.flat_map(|decl| context.nodes(decl)) {
         let depends_on = binding_depends_on(block).map(|attr| attr.location());
@@ -50,7 +50,7 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
         let mut found = Vec::new();
         let reach = Reach::new(data_sources(block));
         for node in reach.resources(block.instance.graph) {
-            let reads = tracer.late_reads(node, |written| reach.touches(node, written));
+            let reads = late.late_reads(node, |written| reach.touches(node, written));
             let replaced = reads.iter().filter_map(|read| condition(PlannedChange::supposed(tracer, node, read), read));
             found.extend(replaced.filter(|replaced| is_behind(replaced.data) && replaced.severity > Severity::Hint));
         }
@@ -70,13 +70,13 @@ fn data_sources(block: Node<'_>) -> Vec<Node<'_>> {
 }
 
 fn judge(plan: &Plan<'_>, report: &mut Report<'_>) {
-    let (tracer, mut by_block) = (Tracer::default(), BTreeMap::new());
+    let (tracer, late, mut by_block) = (Tracer::default(), Tracer::of_late_reads(), BTreeMap::new());
     let mut changes = PlannedChange::replacements(&tracer, plan).peekable();
     let instances = plan.root.graph.instances().filter(|_| changes.peek().is_some());
     let lookups = instances.flat_map(|it| it.module.decls_of(Kind::Data).map(move |decl| it.node(decl)));
     let reach = Reach::new(lookups.filter(|&data| depends_on_around(data).next().is_some()));
     for change in changes.filter(|change| reach.has(change.node)) {
-        for replaced in tracer
+        for replaced in late
             .late_reads(change.node, |it| reach.touches(change.node, it))
             .iter()
             .filter_map(|read| condition(change, read))

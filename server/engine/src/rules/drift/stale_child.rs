@@ -8,7 +8,8 @@ use crate::graph::Node;
 use crate::model::keys::{Host, Key};
 use crate::planner::supposed::{Answer, PlannedChange, Tracer, Written, written_arguments};
 use crate::planner::{Action, Plan};
-use crate::providers::Forces;
+use crate::providers::hazards::Child;
+use crate::providers::{Forces, ResourceType};
 use crate::rules::create_before_destroy::destroy_provisioner::runs_on_destroy;
 use crate::rules::shared::change::own_block;
 use crate::rules::shared::hazard::{Outcome, will};
@@ -81,7 +82,9 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
 
 fn judge(plan: &Plan<'_>, report: &mut Report<'_>) {
     let (tracer, reads, mut replaced) = (Tracer::default(), Tracer::of_reads(), FxHashMap::default());
-    for change in PlannedChange::replacements(&tracer, plan) {
+    let is_parent =
+        |facts: &ResourceType| facts.machine().is_some() || !facts.rows_by::<Child>("parent_type").is_empty();
+    for change in PlannedChange::replacements(&tracer, plan).filter(|change| change.facts.is_none_or(is_parent)) {
         replaced.entry(change.node.vertex()).or_insert(change);
     }
     let children = plan.root.graph.instances().filter(|_| !replaced.is_empty()).flat_map(|it| it.resources());

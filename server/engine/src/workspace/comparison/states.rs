@@ -112,7 +112,11 @@ impl Comparison<'_> {
         let root = self.pairs[number].found(OLD).and_then(|old| self.sides[OLD].workspace.module(&old.root));
         let has_outputs = self.pairs[number].latest().extends_root()
             || root.is_some_and(|it| it.decls_of(Kind::Output).next().is_some());
-        backend.filter(|_| has_outputs && !self.outputs(number).causes.is_empty()).map(|backend| &backend.state)
+        let untouched = &self.pairs[number].untouched;
+        let are_reached = || self.with_versions(number, |it| Outputs::are_reached(it, untouched)) == Some(true);
+        backend
+            .filter(|_| has_outputs && are_reached() && !self.outputs(number).causes.is_empty())
+            .map(|backend| &backend.state)
     }
 
     /// Whether any deployment may read the outputs of another. It errs towards yes.
@@ -206,29 +210,34 @@ impl Comparison<'_> {
         })
     }
 
+    /// Nothing if a version cannot be read.
+    fn with_versions<T>(&self, number: usize, ask: impl FnOnce([Option<planner::Snapshot<'_>>; 2]) -> T) -> Option<T> {
+        let versions = self.resolved(number);
+        let [mut old, mut new] = [OLD, NEW].map(|it| self.sides[it].workspace.graph_for(versions[it].as_ref()?));
+        let is_read = |version: usize, graph: &Option<Graph>| match graph {
+            Some(graph) => {
+                graph.deployment.all_faults().next().is_none()
+                    && graph.modules().all(|module| module.files.iter().all(|it| it.first_fault().is_none()))
+            }
+            None => versions[version].is_none(),
+        };
+        if !is_read(OLD, &old) || !is_read(NEW, &new) {
+            return None;
+        }
+        old.iter_mut().zip(&mut new).for_each(|(old, new)| new.align_calls(old));
+        let (graphs, files) = ([old, new], [OLD, NEW].map(|it| self.files(it, versions[it].as_deref())));
+        Some(ask([OLD, NEW].map(|it| Some(planner::Snapshot { graph: graphs[it].as_ref()?, files: &files[it] }))))
+    }
+
     pub(super) fn outputs(&self, number: usize) -> &Outputs {
         let pair = &self.pairs[number];
         pair.outputs.get_or_init(|| {
-            let (versions, id) = (self.resolved(number), fingerprint(&pair.name));
-            let [mut old, mut new] = [OLD, NEW].map(|it| self.sides[it].workspace.graph_for(versions[it].as_ref()?));
-            let is_sound = |it: &Arc<Deployment>| it.all_faults().next().is_none();
-            let is_read = |version: usize, graph: &Option<Graph>| match graph {
-                Some(graph) => {
-                    is_sound(&graph.deployment)
-                        && graph.modules().all(|module| module.files.iter().all(|it| it.first_fault().is_none()))
-                }
-                None => versions[version].is_none(),
-            };
-            if !is_read(OLD, &old) || !is_read(NEW, &new) {
+            let id = fingerprint(&pair.name);
+            let Some(mut outputs) = self.with_versions(number, |it| Outputs::of(it, &pair.untouched, id)) else {
                 // Its own report says that it was not analysed. Nothing cascades from that.
                 let unknown = Some(Value::opaque(("outputs", id)));
                 return Outputs { values: [unknown.clone(), unknown], is_secret: false, causes: Default::default() };
-            }
-            old.iter_mut().zip(&mut new).for_each(|(old, new)| new.align_calls(old));
-            let (graphs, files) = ([old, new], [OLD, NEW].map(|it| self.files(it, versions[it].as_deref())));
-            let snapshots =
-                [OLD, NEW].map(|it| Some(planner::Snapshot { graph: graphs[it].as_ref()?, files: &files[it] }));
-            let mut outputs = Outputs::of(snapshots, &pair.untouched, id);
+            };
             outputs.causes.values_mut().for_each(|chains| self.leave_generated_files(number, chains));
             outputs
         })
