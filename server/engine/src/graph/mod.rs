@@ -23,6 +23,8 @@ pub(crate) use node::{Instance, Node};
 use crate::model::{Deployment, Module, Providers};
 use crate::syntax::{Location, SourceFile};
 
+const MAX_DECLARATIONS: usize = 500_000;
+
 #[derive(Clone)]
 pub(crate) struct Graph {
     /// Each distinct module, the root first.
@@ -131,6 +133,11 @@ impl Graph {
     /// Every call of a module that is on disk, parents first.
     pub fn instances(&self) -> impl Iterator<Item = Instance<'_>> {
         (0..self.calls.records.len() as u32).filter_map(|id| self.instance(id))
+    }
+
+    /// Whether it has too many declarations, in all calls together, to visit each.
+    pub fn is_vast(&self) -> bool {
+        self.instances().map(|it| it.module.decls().len()).sum::<usize>() > MAX_DECLARATIONS
     }
 
     /// A configuration file of one of its modules.

@@ -130,7 +130,7 @@ impl<'a> Versions<'a> {
     fn differences(&mut self, was: Option<Node<'a>>, is: Option<Node<'a>>) -> Vec<(NotAnalysed, Bearing)> {
         let arguments = |values: &mut Evaluation<'a>, provider: Option<Node<'a>>| {
             if provider.is_some_and(|provider| provider.instance.id != 0) {
-                values.evaluate(|_| false);
+                values.evaluate(|node| node.callee().is_some());
             }
             let mut by_path = BTreeMap::<_, Vec<TraceId>>::new();
             for (path, trace) in provider.map(|provider| values.provider_arguments(provider)).unwrap_or_default() {

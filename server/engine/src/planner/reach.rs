@@ -11,9 +11,6 @@ use crate::model::{Decl, Kind, Module};
 use crate::syntax::{Attr, Block, SourceFile};
 use crate::values::{Evaluation, Files, may_read_edited_file, reads_state};
 
-/// Past this many declarations in all calls together, everything counts as reached.
-const MAX_DECLARATIONS: usize = 500_000;
-
 /// Blocks that declare nothing, and bear on objects anywhere below their module.
 const STATEMENTS: [&str; 3] = ["import", "removed", "terraform"];
 
@@ -82,9 +79,8 @@ impl Untouched {
 impl<'a> Edits<'a> {
     /// Nothing if the edit may reach everything.
     pub fn between(graph: &'a Graph, old: &'a Graph, supposed: Option<Vertex>) -> Option<Self> {
-        let size = |graph: &Graph| graph.instances().map(|it| it.module.decls().size_hint().0).sum::<usize>();
         let (is, was) = (&graph.deployment, &old.deployment);
-        if size(graph).max(size(old)) > MAX_DECLARATIONS || (&is.workspace, &is.root) != (&was.workspace, &was.root) {
+        if graph.is_vast() || old.is_vast() || (&is.workspace, &is.root) != (&was.workspace, &was.root) {
             return None;
         }
         let mut edits = Self { graph, pairs: Vec::new(), edited: Vec::from_iter(supposed), moves_differ: false };

@@ -11,7 +11,7 @@ use smol_str::SmolStr;
 
 use super::{Files, Given, Instances, Object, Trace, TraceId, Values, files};
 use crate::eval::{Memo, Type, Value};
-use crate::graph::{Instance, Node};
+use crate::graph::{Graph, Instance, Node};
 use crate::model::{DeclId, InstanceAddress, Kind, NotAnalysed};
 use crate::syntax::Location;
 
@@ -101,6 +101,18 @@ pub(crate) struct Evaluation<'a> {
     needs: Vec<Task>,
 }
 
+/// The calls that hold no wanted declaration at any depth.
+fn calls_without<'a>(graph: &'a Graph, is_wanted: impl Fn(Node<'a>) -> bool) -> FxHashSet<u32> {
+    let (calls, mut idle) = (Vec::from_iter(graph.instances().skip(1)), FxHashSet::default());
+    for call in calls.into_iter().rev().take(if graph.is_vast() { 0 } else { usize::MAX }) {
+        let is_needed = |node: Node<'a>| is_wanted(node) || node.callee().is_some_and(|it| !idle.contains(&it.id));
+        if !call.module.decls().any(|decl| is_needed(call.node(decl))) {
+            idle.insert(call.id);
+        }
+    }
+    idle
+}
+
 impl<'a> Evaluation<'a> {
     /// Without a root, it is the empty state of a new deployment.
     pub fn new(root: Option<Instance<'a>>, files: &'a dyn Files) -> Self {
@@ -127,12 +139,12 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    /// Evaluates the wanted declarations and all that they need, and expands every call that is followed.
+    /// Evaluates the wanted declarations and all that they need. A call is expanded only if that takes it.
     pub fn evaluate(&mut self, is_wanted: impl Fn(Node<'a>) -> bool) {
-        let mut module = 0;
+        let (idle, mut module) = (self.root().map(|root| calls_without(root.graph, &is_wanted)).unwrap_or_default(), 0);
         while let Some(&ModuleInstance { instance, .. }) = self.modules.get(module) {
             for node in instance.module.decls().map(|decl| instance.node(decl)) {
-                if node.callee().is_some()
+                if node.callee().is_some_and(|callee| !idle.contains(&callee.id))
                     || (is_wanted(node) && !matches!(node.decl.kind(), Kind::Provider | Kind::Action))
                 {
                     self.finish(Task { module, decl: node.decl.id, whole: false });

@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 
 use super::evaluation::{Context, ModuleInstance};
 use super::{Evaluation, NoFiles};
-use crate::eval::{Lookup, Value, evaluate};
+use crate::eval::{Value, evaluate};
 use crate::graph::{Graph, Instance, Node, Vertex};
 use crate::model::{InstanceAddress, Kind};
 use crate::syntax::expr::Expr;
@@ -65,19 +65,16 @@ impl Values {
     }
 
     /// Answers a reference, unless it names a local or a variable that has yet to be evaluated.
-    pub(super) fn shortcut(
-        &self,
-        named: Option<(Node<'_>, usize)>,
-        lookup: &Lookup,
-        given: Given,
-    ) -> Option<(Value, usize)> {
+    pub(super) fn shortcut(&self, named: Option<(Node<'_>, usize)>, given: Given) -> Option<(Value, usize)> {
         let has_value = |&(node, _): &(Node<'_>, usize)| match (node.decl.kind(), node.instance.caller()) {
             (Kind::Variable, _) if given == Given::Nothing || !node.decl.is_intact() => false,
             (Kind::Variable, Some(call)) => call.decl.is_intact(),
             (Kind::Variable, None) => self.may_read_input(Some(&node.decl.address().name), given),
             (kind, _) => kind == Kind::Local,
         };
-        let Some((node, used)) = named.filter(has_value) else { return Some((self.unknown(), lookup.steps.len())) };
+        // Each step beyond the name may fail, which `can` and `try` must see.
+        let unknown = || Some((self.unknown(), named.map_or(0, |(_, used)| used)));
+        let Some((node, used)) = named.filter(has_value) else { return unknown() };
         Some((self.known.borrow().get(&(std::ptr::from_ref(node.instance.graph), node.vertex(), given))?.clone(), used))
     }
 

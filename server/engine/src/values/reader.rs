@@ -243,7 +243,7 @@ impl Scope for Reader<'_, '_> {
             ));
         }
         let declared = address_of(lookup).and_then(|(address, used)| Some((instance.find(&address)?, used)));
-        if let Some(answer) = self.values.known.and_then(|(values, given)| values.shortcut(declared, lookup, given)) {
+        if let Some(answer) = self.values.known.and_then(|(values, given)| values.shortcut(declared, given)) {
             return Ok(answer);
         }
         let Some((source, value, used)) = declared.and_then(|(node, used)| self.declared(node, lookup.steps, used))

@@ -100,3 +100,25 @@ pub(crate) fn twins(module: &Module) -> FxHashSet<DeclId> {
     }
     found
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{Project, ROOT};
+
+    #[test]
+    fn whether_an_unknown_value_has_a_part_is_unknown() {
+        for (count, expected) in [
+            ("can(var.v) ? 1 : 0", Some(true)),
+            ("can(var.v.part) ? 1 : 0", None),
+            ("can(var.v[0]) ? 0 : 1", None),
+            ("can(data.a_b.c.tags.part) ? 1 : 0", None),
+            ("can(local.known.other) ? 1 : 0", Some(false)),
+        ] {
+            let rest = "variable \"v\" {}\ndata \"a_b\" \"c\" {}\nlocals { known = { part = 1 } }\n";
+            let workspace = Project::new(&format!("resource \"a_b\" \"c\" {{ count = {count} }}\n{rest}")).workspace();
+            let node = workspace.graph_of(ROOT.as_ref()).unwrap().root().resources().next().unwrap();
+            assert_eq!(Values::default().exists(node, Given::Callers), expected, "{count}");
+        }
+    }
+}

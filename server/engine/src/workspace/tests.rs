@@ -43,6 +43,14 @@ fn edit(workspace: &mut Workspace, file: &str, change: impl FnOnce(&str) -> Stri
     workspace.set_file(old.edited(change(old.text())));
 }
 
+fn cold_copy(workspace: &Workspace, files: &[&str]) -> Workspace {
+    let mut cold = Workspace::default();
+    for file in files.iter().map(|file| path(file)) {
+        cold.set_file(SourceFile::new(&file, workspace.file(&file).unwrap().text().into()));
+    }
+    cold
+}
+
 #[test]
 fn the_graph_is_kept_until_a_fact_changes() {
     let root = Path::new(ROOT);
@@ -86,14 +94,62 @@ fn any_edits_equal_a_cold_load() {
                 let start = rng.usize(..text.len());
                 [&text[..start], rng.choice(pieces).unwrap(), &text[text.len().min(start + rng.usize(..3))..]].concat()
             });
-            let mut cold = Workspace::default();
-            files
-                .map(path)
-                .iter()
-                .for_each(|file| cold.set_file(SourceFile::new(file, workspace.file(file).unwrap().text().into())));
-            assert_eq!(answers(&workspace), answers(&cold), "seed {seed}");
+            assert_eq!(answers(&workspace), answers(&cold_copy(&workspace, &files)), "seed {seed}");
         }
     }
+}
+
+#[test]
+fn what_is_kept_of_other_modules_follows_each_edit() {
+    const PASSING: &str = r#"
+variable "v" {}
+locals { family = "f" }
+module "first" {
+  source = "./child"
+  family = "${local.family}${module.other.out}"
+}
+module "second" {
+  source = "./child"
+  family = module.first.out
+}
+module "other" {
+  source = "./other"
+  in     = var.v
+}
+# file: child/main.tf
+variable "family" {}
+resource "terraform_data" "t" { input = 1 }
+resource "aws_db_parameter_group" "g" {
+  name        = "x"
+  family      = var.family
+  description = "d"
+  lifecycle { create_before_destroy = true }
+}
+output "out" { value = "o" }
+# file: other/main.tf
+variable "in" {}
+output "out" { value = "p" }
+"#;
+    let files = ["main.tf", "child/main.tf", "other/main.tf"];
+    let swaps = [
+        (0, ["\"f\"", "upper(var.v)"]),
+        (1, ["\"o\"", "uuid()"]),
+        (1, ["\"d\"", "terraform_data.t.output"]),
+        (1, ["true", "false"]),
+        (2, ["\"p\"", "lower(var.in)"]),
+    ];
+    let answers = |workspace: &Workspace| ["", "child", "other"].map(|dir| workspace.check(&path(dir)));
+    let (mut rng, mut seen) = (fastrand::Rng::with_seed(1), Vec::new());
+    let mut workspace = Project::new(PASSING).workspace();
+    for round in 0..100 {
+        let (file, [one, other]) = rng.choice(swaps).unwrap();
+        let swap = |text: &str| if text.contains(one) { text.replace(one, other) } else { text.replace(other, one) };
+        edit(&mut workspace, files[file], swap);
+        let warm = answers(&workspace);
+        assert_eq!(warm, answers(&cold_copy(&workspace, &files)), "round {round}");
+        seen.extend((!seen.contains(&warm)).then_some(warm));
+    }
+    assert!(seen.len() > 4, "{}", seen.len());
 }
 
 #[test]

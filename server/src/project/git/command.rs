@@ -97,8 +97,11 @@ impl Git {
 
     /// The absolute path for one that git printed.
     pub(super) fn path(&self, printed: &[u8]) -> PathBuf {
-        let mut path = self.top.clone();
-        path.extend(printed.split_str("/").filter(|name| !name.is_empty()).map(|name| name.to_path_lossy()));
+        let mut path = PathBuf::with_capacity(self.top.as_os_str().len() + 1 + printed.len());
+        path.push(&self.top);
+        path.extend(
+            printed.split(|&byte| byte == b'/').filter(|name| !name.is_empty()).map(|name| name.to_path_lossy()),
+        );
         path
     }
 
@@ -117,6 +120,11 @@ impl Git {
         *slot = Some(dialogue);
         Ok(answer)
     }
+}
+
+/// The parts before and after the first `separator`.
+pub(super) fn cut(text: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
+    text.find_byte(separator).map(|at| (&text[..at], &text[at + 1..]))
 }
 
 fn field(output: &mut impl BufRead, end: u8) -> io::Result<String> {

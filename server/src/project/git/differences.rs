@@ -27,11 +27,13 @@ impl Revision {
     pub(crate) fn differences(&self) -> anyhow::Result<Vec<Difference>> {
         let stored =
             self.tree.par_iter().flat_map_iter(|(dir, names)| names.iter().map(|(name, it)| (dir.join(name), it)));
-        let (mut all, added) = (Vec::new(), self.added()?);
-        for found in stored.map(|(path, stored)| self.compare(path, stored)).collect::<Vec<_>>() {
+        let (added, found) =
+            rayon::join(|| self.added(), || stored.map(|(path, it)| self.compare(path, it)).collect::<Vec<_>>());
+        let mut all = Vec::new();
+        for found in found {
             all.extend(found?);
         }
-        all.extend(added);
+        all.extend(added?);
         all.sort();
         // A file with a conflict is listed once for each side.
         all.dedup_by(|a, b| a.path == b.path);

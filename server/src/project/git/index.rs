@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::command::Git;
+use super::command::{Git, cut};
 use crate::project::paths::folder_of;
 
 pub(super) struct Index {
@@ -23,7 +23,7 @@ pub(super) struct Index {
 #[derive(Default)]
 struct Entry {
     /// Empty for a file with a conflict.
-    id: String,
+    id: Box<str>,
     is_sparse: bool,
     modified: Option<Duration>,
     changed: Option<Duration>,
@@ -43,27 +43,30 @@ impl Index {
     pub(super) fn read(git: &Git) -> io::Result<Self> {
         let file = git.top.join(git.line(&["rev-parse", "--git-path", "index"])?);
         let written = fs::metadata(file).ok().and_then(|it| since_epoch(it.modified()));
-        let mut entries: Vec<(PathBuf, Entry)> = Vec::new();
         // No other command gives the recorded times. If its layout changes, files are compared by content instead.
-        for mut record in git.output(&["ls-files", "-z", "-t", "--stage", "--debug"])?.split_str("\0") {
+        let listing = git.output(&["ls-files", "-z", "-t", "--stage", "--debug"])?;
+        let (mut entries, mut rest) = (FxHashMap::default(), &listing[..]);
+        let (mut folders, mut last) = (FxHashSet::default(), PathBuf::new());
+        while let Some((record, after)) = cut(rest, 0) {
+            rest = after;
+            let Some((header, path)) = cut(record, b'\t') else { continue };
+            let [tag, _mode, id, stage] = header.split(|&byte| byte == b' ').collect::<Vec<_>>()[..] else { continue };
+            let id = if stage == b"0" { id.to_str_lossy().into() } else { Box::default() };
+            let (path, mut entry) = (git.path(path), Entry { id, is_sparse: tag == b"S", ..Entry::default() });
             // The indented lines after a path belong to it.
-            while let Some((line, rest)) = record.strip_prefix(b"  ").and_then(|it| it.split_once_str("\n")) {
-                entries.last_mut().into_iter().for_each(|(_, entry)| entry.note(&line.to_str_lossy()));
-                record = rest;
+            while let Some((line, after)) = rest.strip_prefix(b"  ").and_then(|it| cut(it, b'\n')) {
+                entry.note(line);
+                rest = after;
             }
-            let Some((header, path)) = record.split_once_str("\t") else { continue };
-            let [tag, _mode, id, stage] = header.split_str(" ").collect::<Vec<_>>()[..] else { continue };
-            let id = if stage == b"0" { id.to_str_lossy().into_owned() } else { String::new() };
-            entries.push((git.path(path), Entry { id, is_sparse: tag == b"S", ..Entry::default() }));
-        }
-        let mut folders = FxHashSet::default();
-        for (path, _) in &entries {
-            let new: Vec<_> = path.ancestors().skip(1).take_while(|folder| !folders.contains(*folder)).collect();
-            folders.extend(new.into_iter().map(Path::to_owned));
+            if last.as_os_str() != folder_of(&path) {
+                folder_of(&path).clone_into(&mut last);
+                folders.extend(last.ancestors().map(Path::to_owned));
+            }
+            entries.insert(path, entry);
         }
         let sparse = entries.iter().filter(|(_, entry)| entry.is_sparse);
         let sparse_folders = sparse.map(|(path, _)| folder_of(path).to_owned()).collect();
-        Ok(Self { entries: entries.into_iter().collect(), folders, sparse_folders, written })
+        Ok(Self { entries, folders, sparse_folders, written })
     }
 
     pub(super) fn tracks(&self, path: &Path) -> bool {
@@ -71,7 +74,7 @@ impl Index {
     }
 
     pub(super) fn has(&self, path: &Path, id: &str) -> bool {
-        self.entries.get(path).is_some_and(|entry| entry.id == id)
+        self.entries.get(path).is_some_and(|entry| *entry.id == *id)
     }
 
     /// Whether a file is absent because of a sparse checkout.
@@ -85,7 +88,7 @@ impl Index {
     }
 
     pub(super) fn likeness(&self, path: &Path, id: &str) -> Likeness {
-        let Some(entry) = self.entries.get(path).filter(|entry| entry.id == id) else { return Likeness::Unknown };
+        let Some(entry) = self.entries.get(path).filter(|entry| *entry.id == *id) else { return Likeness::Unknown };
         let Ok(file) = path.symlink_metadata() else { return Likeness::Unknown };
         // Git keeps the low 32 bits of a size.
         if entry.size != Some(file.len() as u32) || entry.modified != since_epoch(file.modified()) {
@@ -100,15 +103,15 @@ impl Index {
 
 impl Entry {
     /// Takes a line such as `mtime: 1700000000:250` or `size: 12\tflags: 0`.
-    fn note(&mut self, line: &str) {
+    fn note(&mut self, line: &[u8]) {
         let time = |text: &str| {
             let (seconds, nanoseconds) = text.split_once(':')?;
             Some(Duration::new(seconds.parse::<u32>().ok()?.into(), nanoseconds.parse().ok()?))
         };
-        match line.split_once(": ") {
-            Some(("mtime", text)) => self.modified = time(text),
-            Some(("ctime", text)) => self.changed = time(text),
-            Some(("size", text)) => self.size = text.split('\t').next().and_then(|size| size.parse().ok()),
+        match cut(line, b' ').and_then(|(name, text)| Some((name, text.to_str().ok()?))) {
+            Some((b"mtime:", text)) => self.modified = time(text),
+            Some((b"ctime:", text)) => self.changed = time(text),
+            Some((b"size:", text)) => self.size = text.split('\t').next().and_then(|size| size.parse().ok()),
             _ => {}
         }
     }

@@ -17,8 +17,7 @@ use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::checkout::Conversions;
-use self::command::Git;
-
+use self::command::{Git, cut};
 use self::history::{Start, Tips};
 use self::index::{Index, Likeness};
 use super::discover::repository_root;
@@ -92,9 +91,9 @@ impl Revision {
         let advice = format!("in a partial clone, `git diff --stat {}` downloads them", start.id);
         let listing = listing.map_err(|error| anyhow!("cannot list the files of `{spec}`; {advice} ({error})"))?;
         let mut tree = FxHashMap::from_iter([(git.top.clone(), BTreeMap::new())]);
-        for (header, path) in listing.split_str("\0").filter_map(|record| record.split_once_str("\t")) {
-            let (path, id) =
-                (git.path(path), header.rsplit_str(" ").next().unwrap_or_default().to_str_lossy().into_owned());
+        for (header, path) in listing.split(|&byte| byte == 0).filter_map(|record| cut(record, b'\t')) {
+            let (path, id) = (git.path(path), header.rsplit(|&byte| byte == b' ').next().unwrap_or_default());
+            let id = id.to_str_lossy().into_owned();
             let stored = match header.get(..6) {
                 Some(b"040000") => Stored::Folder,
                 Some(b"120000") => Stored::Link(id),

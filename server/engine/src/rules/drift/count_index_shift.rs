@@ -1,6 +1,6 @@
 use crate::eval::{SequenceKind, Type, Value};
 use crate::graph::Node;
-use crate::model::{Kind, Repetition};
+use crate::model::{Decl, Kind, Repetition};
 use crate::planner::Action;
 use crate::planner::supposed::{Answer, PlannedChange, Supposition, Tracer, Weight, Written};
 use crate::rules::shared::hazard::{Hazard, Outcome};
@@ -99,11 +99,16 @@ fn keyed_by_position(map: &Expr) -> Option<&Expr> {
 fn is_list<'a>(tracer: &Tracer, node: Node<'a>, attr: Attr<'a>, list: &Expr) -> bool {
     let named =
         attr.references_in(list).next().and_then(|it| node.instance.resolve(it)).filter(|_| list.traversal().is_some());
-    let declared = named.filter(|(named, rest)| named.decl.kind() == Kind::Variable && rest.is_empty());
-    match (declared.and_then(|(variable, _)| variable.decl.attr("type")), &list.unwrapped().kind) {
+    let named = named.filter(|(_, rest)| rest.is_empty()).map(|(named, _)| named.decl);
+    let declared = named.filter(|named| named.kind() == Kind::Variable).and_then(|variable| variable.attr("type"));
+    let local = named.filter(|named| named.kind() == Kind::Local && list.path().is_some()).and_then(Decl::value);
+    match (declared, &local.map_or(list, Attr::expr).unwrapped().kind) {
+        (None, ExprKind::Object(_)) => false,
+        (None, ExprKind::For(tree)) if tree.key.is_some() => false,
+        (None, ExprKind::Call { name, .. }) if ["merge", "tomap", "toset"].contains(&name.as_str()) => false,
         (Some(declared), _) => matches!(Type::from_constraint(declared.expr()), Type::List(_)),
         (_, ExprKind::Call { name, .. })
-            if ["flatten", "concat", "tolist", "split", "distinct"].contains(&name.as_str()) =>
+            if local.is_none() && ["flatten", "concat", "tolist", "split", "distinct"].contains(&name.as_str()) =>
         {
             true
         }
