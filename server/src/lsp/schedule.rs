@@ -100,12 +100,8 @@ impl State for Session {
         if !typing.is_zero() {
             return typing;
         }
-        if self.schedule.next_poll <= Instant::now() {
-            self.schedule.next_poll = Instant::now() + POLL_INTERVAL;
-            self.look_at_disk();
-            self.search_for_callers(|_| true);
-            self.projects.comparisons().for_each(Comparison::look_at_git);
-        } else if mem::take(&mut self.schedule.outdated) {
+        self.poll_if_due();
+        if mem::take(&mut self.schedule.outdated) {
             self.plan();
         } else if let Some((dir, root)) = self.schedule.unchecked.pop_first() {
             self.check(&root, &dir);
@@ -152,6 +148,16 @@ impl Session {
         edited.iter().for_each(|path| self.check_file(path));
         self.schedule.hints_outdated |= self.documents.len() > 1;
         self.search_for_callers(|known| !known);
+    }
+
+    fn poll_if_due(&mut self) {
+        if self.schedule.next_poll <= Instant::now() {
+            self.schedule.next_poll = Instant::now() + POLL_INTERVAL;
+            self.look_at_disk();
+            self.search_for_callers(|_| true);
+            self.projects.comparisons().for_each(Comparison::look_at_git);
+            self.outdate_comparisons();
+        }
     }
 
     fn check_file(&mut self, path: &Path) {
@@ -286,6 +292,7 @@ impl Session {
         if self.schedule.hints_wanted.is_none() {
             return;
         }
+        self.poll_if_due();
         self.compare(false);
         if self.is_settled(false) {
             self.schedule.hints_wanted.take().iter_mut().for_each(Waiters::release);

@@ -52,11 +52,13 @@ fn starts_call(item: Item<'_>) -> bool {
 /// Where the vertices of one module lead, and whether that is certain. It lasts as long as the module's facts do, since
 /// all that it takes from other modules is in their outlines.
 #[derive(Default)]
-pub(super) struct Targets(Mutex<FxHashMap<Vertex, Arc<[(Vertex, bool)]>>>);
+pub(super) struct Targets(Mutex<FxHashMap<Vertex, Ends>>);
+
+type Ends = Arc<[(Vertex, bool)]>;
 
 impl Graph {
     /// The ends of [`Self::each_edge`], for a walk that is repeated after an edit.
-    pub fn targets(&self, from: Vertex) -> Arc<[(Vertex, bool)]> {
+    pub fn targets(&self, from: Vertex) -> Ends {
         let read = || {
             let mut all = SmallVec::<[_; 32]>::new();
             self.each_edge(from, &mut |edge| all.push((edge.to, edge.certain)));

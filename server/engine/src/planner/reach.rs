@@ -177,7 +177,7 @@ impl<'a> Dependents<'a> {
                 edges.extend(graph.targets(from).iter().map(|&(to, _)| (to, from)));
             }
         }
-        edges.sort_by_key(|&(to, _)| to);
+        edges.sort_unstable();
         edges.dedup();
         Self { graph, edges }
     }

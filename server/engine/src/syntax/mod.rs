@@ -1,7 +1,7 @@
 //! Text to blocks, arguments, references and expressions.
 //!
-//! Our own scanner finds the structure and proves faults. hcl-edit parses the value of one argument, and only when
-//! somebody asks for it.
+//! Our own scanner finds the structure and proves faults. The value of an argument is parsed only when somebody asks
+//! for it: by hcl-edit, unless it is plain data.
 
 mod body;
 mod cursor;

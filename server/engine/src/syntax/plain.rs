@@ -1,7 +1,6 @@
 //! Reads the parts of a value that have no operator, loop or escape in them, and hands each other part to hcl-edit.
 //!
-//! Most of a configuration is names and data, for which hcl-edit takes ten times as long. A seeded test holds the two
-//! equal.
+//! Most of a configuration is names and data, on which hcl-edit is slow. A seeded test holds the two equal.
 
 use super::Span;
 use super::cursor::Cursor;

@@ -3,7 +3,7 @@
 use super::Files;
 use super::files::FILE_ARGUMENTS;
 use crate::graph::{Instance, Node};
-use crate::model::{Address, Decl, Kind};
+use crate::model::{Decl, Kind};
 use crate::syntax::expr::{Expr, ExprKind, Part};
 use crate::syntax::{Attr, Item, Step};
 
@@ -45,10 +45,10 @@ fn may_differ(instance: Instance<'_>, path: &Expr, files: &dyn Files, hops: usiz
 /// The local value, or the argument of a data source, that an expression only names.
 fn written_behind<'a>(instance: Instance<'a>, expr: &Expr) -> Option<Attr<'a>> {
     let (root, steps) = expr.unwrapped().path()?;
-    let (address, rest) = Address::of_path(root, &steps)?;
-    match (address.kind, rest) {
-        (Kind::Local, []) => instance.find(&address)?.decl.value(),
-        (Kind::Data, [Step::Attribute(name)]) => instance.find(&address)?.decl.attr(name),
+    let (decl, rest) = instance.module.resolve_path(root, &steps)?;
+    match (decl.kind(), rest) {
+        (Kind::Local, []) => decl.value(),
+        (Kind::Data, [Step::Attribute(name)]) => decl.attr(name),
         _ => None,
     }
 }

@@ -1,7 +1,7 @@
 //! The loaded folders and their caches: the only way into the engine.
 //!
 //! A file keeps the summaries of untouched blocks, a module keeps its links until a declaration or a call changes, and
-//! a root keeps its graph until a reference or a flag does.
+//! a root keeps its graph until a reference or a flag does. Even then it keeps what it knows of other modules.
 
 mod analysis;
 mod check;

@@ -63,9 +63,9 @@ impl Tracer {
     /// The value of the local or the module output, or the argument of the variable, that `expr` is.
     pub(super) fn aliased<'a>(&self, site: Site<'_, 'a>, expr: &Expr) -> Option<(Node<'a>, Attr<'a>)> {
         let (root, steps) = expr.unwrapped().path()?;
-        let (address, rest) = Address::of_path(root, &steps)?;
-        let node = site.node.instance.find(&address)?;
-        match (address.kind, rest) {
+        let (decl, rest) = site.node.instance.module.resolve_path(root, &steps)?;
+        let node = site.node.instance.node(decl);
+        match (decl.kind(), rest) {
             (Kind::Local, []) => Some((node, node.decl.value()?)),
             (Kind::Variable, []) => Some((node.instance.caller()?, node.argument()?.1)),
             (Kind::Call, [Step::Attribute(name)]) => {

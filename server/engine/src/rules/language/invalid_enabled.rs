@@ -1,7 +1,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::finding::Severity;
-use crate::model::{Address, Decl, Kind};
+use crate::model::{Decl, Kind};
 use crate::rules::{Context, Report, Rule};
 use crate::syntax::expr::ExprKind;
 use crate::syntax::{Attr, Step};
@@ -72,9 +72,7 @@ fn secrets(report: &mut Report<'_>, severity: Severity, decl: Decl<'_>, attr: At
             expr.each_child(&mut |child| pending.push((child, place.clone())));
         }
         let Some((root, steps)) = expr.path() else { continue };
-        let Some((named, rest)) =
-            Address::of_path(root, &steps).and_then(|(it, rest)| Some((decl.module.find(&it)?, rest)))
-        else {
+        let Some((named, rest)) = decl.module.resolve_path(root, &steps) else {
             continue;
         };
         let place = place.unwrap_or_else(|| attr.locate(expr));
