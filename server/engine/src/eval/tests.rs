@@ -82,6 +82,11 @@ fn unknown_values_compare_by_how_they_came_about() {
         ("sha256(jsonencode([opaque.a, 1]))", "sha256(jsonencode([opaque.a, 2]))", Certain),
         ("upper(pending.a)", "upper(pending.a)", Certain),
         ("opaque.c ? pending.a : 1", "opaque.c ? pending.a : 1", Possible),
+        ("alltrue([opaque.a, false, pending.a])", "false", None),
+        ("false", "alltrue([pending.a, false])", Possible),
+        ("alltrue([true, opaque.a])", "true", Possible),
+        ("anytrue([pending.a, true])", "true", None),
+        ("anytrue([opaque.a, false])", "false", Possible),
         ("length([pending.a])", "1", None),
         ("1", "lookup({ a = 1, b = pending.a }, \"a\")", Certain),
     ] {

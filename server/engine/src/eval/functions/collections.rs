@@ -1,9 +1,9 @@
-//! Functions that arrange sequences without looking into them, and so work on partly unknown ones.
+//! Functions on sequences that need not know every element, and so work on partly unknown ones.
 
-use super::Outcome;
 use super::strings::graphemes;
+use super::{Outcome, list_of};
 use crate::eval::split::Split;
-use crate::eval::{Error, SequenceKind, Shape, Type, Value, operators};
+use crate::eval::{Error, Pending, SequenceKind, Shape, Type, Value, operators};
 
 pub(super) fn call(name: &str, arguments: &[Value]) -> Outcome {
     let any = || Box::new(Type::Any);
@@ -31,9 +31,18 @@ pub(super) fn call(name: &str, arguments: &[Value]) -> Outcome {
     }
 }
 
+/// One known element can decide the result. The real `alltrue` gives up at a pending one before it gets that far.
+fn all_or_any(is_any: bool, list: &Value) -> Outcome {
+    let list = list_of(Type::Bool, list)?;
+    let reached = list.elements().take_while(|item| is_any || item.pending() == Pending::No);
+    let is_decided = reached.filter(|item| item.is_known()).any(|item| (*item == Value::Bool(true)) == is_any);
+    if is_decided || list.is_known() { Ok(Value::Bool(is_decided == is_any)) } else { Err(Error::Undecided) }
+}
+
 /// The functions that need to know how many elements there are.
 fn rearrange(name: &str, arguments: &[Value]) -> Outcome {
     match (name, arguments) {
+        ("alltrue" | "anytrue", [list]) => all_or_any(name == "anytrue", list),
         ("one", [list]) => match list.items()? {
             [] => Ok(Value::null_of(list.element_type())),
             [only] => Ok(only.clone()),

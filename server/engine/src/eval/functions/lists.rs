@@ -8,10 +8,7 @@ use super::{Outcome, kept_items, list_of, string_list, texts, within_limit};
 use crate::eval::{Error, MappingKind, SequenceKind, Type, Value, operators};
 
 pub(super) fn call(name: &str, arguments: &[Value]) -> Outcome {
-    let is_true = |item: &Value| *item == Value::Bool(true);
     match (name, arguments) {
-        ("alltrue", [list]) => Ok(Value::Bool(list_of(Type::Bool, list)?.elements().all(is_true))),
-        ("anytrue", [list]) => Ok(Value::Bool(list_of(Type::Bool, list)?.elements().any(is_true))),
         ("compact", [list]) => {
             let list = list_of(Type::String, list)?;
             Ok(string_list(kept_items(&list)?.iter().filter_map(Value::as_str).filter(|text| !text.is_empty())))
@@ -25,7 +22,7 @@ pub(super) fn call(name: &str, arguments: &[Value]) -> Outcome {
             string_list(texts)
         }),
         ("index", [Value::Sequence(SequenceKind::List | SequenceKind::Tuple, items), wanted]) if !wanted.is_null() => {
-            let found = items.iter().position(|item| is_true(&operators::equal(item, wanted)));
+            let found = items.iter().position(|item| operators::equal(item, wanted) == Value::Bool(true));
             found.map(Value::count).ok_or(Error::Invalid)
         }
         ("index", [_, _]) => Err(Error::Invalid),
