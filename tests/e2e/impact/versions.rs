@@ -185,3 +185,16 @@ fn a_file_that_cannot_be_compared_gets_a_note_and_no_certainty() {
     let run = sandbox.run("impact --base HEAD").says(": 1 may be replaced, 1 edit not analysed.");
     assert!(["app.zip", "~/key.pub"].iter().all(|name| run.stdout.contains(&format!("note: `{name}`"))), "{run:#?}");
 }
+
+#[test]
+fn an_edit_behind_the_limit_of_module_calls_is_not_taken_for_no_change() {
+    let sandbox = Sandbox::new(&[]);
+    for (version, trigger) in [("old", "1"), ("new", "2")] {
+        let call = |source: &str| format!("module \"next\" {{\n  source = \"{source}\"\n}}\n");
+        sandbox.write(&format!("{version}/main.tf"), call("./m0"));
+        (0..70).for_each(|at| sandbox.write(&format!("{version}/m{at}/main.tf"), call(&format!("../m{}", at + 1))));
+        sandbox.write(&format!("{version}/m70/main.tf"), resource("deep", trigger));
+    }
+    let run = sandbox.run("impact new --base-dir old").says("1 edit not analysed");
+    assert!(run.stdout.contains("`module.next` leads to an edited module, and is past the limit"), "{}", run.stdout);
+}

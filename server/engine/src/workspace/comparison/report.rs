@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Comparison, NEW, OLD};
+use crate::graph::Refusal;
 use crate::model::{Bearing, Chain, Deployment, Input, NotAnalysed, Outside, Section};
 use crate::planner::Impact;
 use crate::syntax::{Location, SourceFile, Span};
@@ -78,7 +79,7 @@ impl Comparison<'_> {
                 [OLD, NEW].map(|at| Snapshot { workspace: self.sides[at].workspace, files: &files[at] });
             let unread = std::mem::take(&mut impact.not_analysed);
             impact = after.impact_sharing(before, old, new, &self.pairs[number].untouched);
-            impact.not_analysed.extend(unread);
+            impact.not_analysed.extend(unread.into_iter().chain(self.unfollowed_edit(new)));
         } else {
             impact.not_analysed.extend(self.without_module(number, old.map(|old| &**old), new));
         }
@@ -92,6 +93,19 @@ impl Comparison<'_> {
             impact.make_unsure("the unit's `source` is not known, and may be another module than the one on disk");
         }
         impact
+    }
+
+    /// The first call that is past a limit and leads to an edited module.
+    fn unfollowed_edit(&self, deployment: &Deployment) -> Option<NotAnalysed> {
+        let instances = self.sides[NEW].workspace.graph_of(&deployment.root)?.instances();
+        let mut calls = instances.flat_map(|at| at.module.calls().iter().map(move |call| (at, call)));
+        let call = calls.find_map(|(at, call)| {
+            let node = at.node(at.module.decl(call.decl));
+            node.refusal().filter(|&why| why != Refusal::CallsItself)?;
+            self.edited_roots.contains(call.folder.as_deref()?).then_some(node.decl)
+        })?;
+        let reason = format!("`{}` leads to an edited module, and is past the limit of module calls", call.address());
+        Some(NotAnalysed::new(call.location(), reason, NotAnalysed::PLAN))
     }
 
     fn section_causes(&self, number: usize, section: Option<&Section>) -> Vec<Chain> {

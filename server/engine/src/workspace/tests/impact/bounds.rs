@@ -44,7 +44,10 @@ fn modules_may_double_at_each_level() {
     ] {
         let level = |at: usize| format!("# file: m{at}/main.tf\n{}", calls.replace("NEXT", &format!("../m{}", at + 1)));
         let text = calls.replace("NEXT", "./m0") + &(0..40).map(level).collect::<String>();
-        assert!(edited(&text).impact().not_analysed[0].reason.contains("too many instances"));
+        assert!(sees_the_change_beside(&text).impact().not_analysed.is_empty());
+        let edit = |at: usize| format!("# file: m{at}/edited.tf\nlocals {{ a = \"VERSION\" }}\n");
+        let reached = text + &(0..40).map(edit).collect::<String>();
+        assert!(edited(&reached).impact().not_analysed[0].reason.contains("too many instances"));
     }
 }
 
