@@ -1,7 +1,7 @@
 //! A root module with every call expanded: what depends on what, and who ends up with `create_before_destroy`.
 //!
-//! Edges are read from the blocks' references when a walk needs them, and walks start only at
-//! flags and lifecycle references, so most of a configuration is never visited.
+//! Edges are read from the blocks' references when a walk needs them. Most walks start only at flags and lifecycle
+//! references, and so never visit most of a configuration.
 
 mod calls;
 mod cycles;
