@@ -198,6 +198,15 @@ impl ResourceType {
         self.schema().and_then(|schema| schema.get("id")).is_some_and(|id| id.optional && id.computed)
     }
 
+    #[cfg(test)]
+    pub(super) fn coverage(&self) -> Coverage {
+        match self.complete {
+            Some(_) if self.force_new.iter().all(|row| row.forces != Forces::Unknown) => Coverage::Full,
+            None if self.force_new.is_empty() => Coverage::None,
+            _ => Coverage::Partial,
+        }
+    }
+
     fn covers(&self, path: &str) -> bool {
         // Built-in coverage does not reach what a user's newer schema adds.
         let is_examined = |_: &Evidence| !self.unexamined.iter().any(|block| path.starts_with(block));

@@ -1,6 +1,7 @@
 //! Holds the curated rows to the schemas and to each other.
 
-use crate::providers::built_in::{RELEASES, releases_for};
+use crate::providers::built_in::{Embedded, RELEASES, provider_versions, releases_for};
+use crate::providers::facts::Coverage;
 use crate::providers::hazards::{DataSource, FloatingLookup};
 use crate::providers::table::{self, Row, Table, type_of};
 use crate::providers::{Catalog, Forces, TypeKind};
@@ -112,4 +113,19 @@ fn every_type_decodes_and_its_rows_agree() {
         }
     }
     assert_eq!(faults, Vec::<String>::new());
+}
+
+#[test]
+fn the_manual_counts_the_types_of_each_release() {
+    let manual = include_str!("../../../../../docs/providers.md").replace(" (source)", "").replace(',', "");
+    let row = |release: &'static Embedded, (_, version): (&str, &str)| {
+        let types = release.index(TypeKind::Resource).keys().filter_map(|name| release.get(TypeKind::Resource, name));
+        let all: Vec<_> = types.map(|facts| facts.coverage()).collect();
+        let [full, partial, none] = [Coverage::Full, Coverage::Partial, Coverage::None]
+            .map(|wanted| all.iter().filter(|&&own| own == wanted).count());
+        let name = if release.name == "terraform" { "`terraform_data`" } else { release.name };
+        format!("| {name} | {version} | {} | {full} | {partial} | {none} |", all.len())
+    };
+    let rows = RELEASES.iter().zip(provider_versions()).map(|(release, version)| row(release, version));
+    assert_eq!(Vec::from_iter(rows.filter(|row| !manual.contains(row))), [""; 0]);
 }
