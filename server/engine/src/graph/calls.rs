@@ -150,7 +150,7 @@ impl Graph {
         let is_lacking = |node: Node<'_>| node.callee().is_none() && node.call().is_some_and(|it| it.folder.is_none());
         let (mut pending, mut unread) = (vec![(self.root(), other.root(), String::new())], FxHashSet::default());
         while let Some((own, other, prefix)) = pending.pop() {
-            for call in own.module.calls().iter().map(|call| own.node(own.module.decl(call.decl))) {
+            for call in own.calls() {
                 let Some(twin) = other.find(call.decl.address()) else { continue };
                 let key = format!("{prefix}{}", call.decl.address().name);
                 match call.callee().zip(twin.callee()) {

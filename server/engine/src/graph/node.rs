@@ -45,6 +45,11 @@ impl<'a> Instance<'a> {
         self.module.decls_of(Kind::Resource).map(move |decl| self.node(decl))
     }
 
+    /// The `module` blocks of its module, in order of declaration.
+    pub fn calls(self) -> impl Iterator<Item = Node<'a>> {
+        self.module.calls().iter().map(move |call| self.node(self.module.decl(call.decl)))
+    }
+
     /// The `module` block that makes this call.
     pub fn caller(self) -> Option<Node<'a>> {
         self.graph.caller_of(self.id)

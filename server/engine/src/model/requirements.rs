@@ -12,7 +12,7 @@ use super::decl::Decl;
 use super::module::{Module, is_opentofu_only, is_override};
 use super::tool::{Dialect, LANGUAGE_BLOCK};
 use super::version::{Range, Version};
-use crate::providers::{Object, ResourceType, TypeKind};
+use crate::providers::{Object, ResourceType, TypeKind, namespace_and_name};
 use crate::syntax::expr::Expr;
 use crate::syntax::{Block, Location, SourceFile};
 
@@ -25,10 +25,7 @@ pub(crate) struct Source {
 
 impl Source {
     fn parse(text: &str) -> Self {
-        let text = text.to_lowercase_smolstr();
-        let mut parts = text.rsplit('/');
-        let name = parts.next().unwrap_or_default().into();
-        let namespace = parts.next().filter(|&namespace| namespace != "opentofu").unwrap_or("hashicorp").into();
+        let (namespace, name) = namespace_and_name(&text.to_lowercase_smolstr());
         Self { namespace, name }
     }
 }

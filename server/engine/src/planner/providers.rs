@@ -50,7 +50,7 @@ pub(crate) fn changed_providers(before: Snapshot<'_>, after: Snapshot<'_>) -> Ve
         (Versions { old, new, found: Vec::new() }, vec![(before.graph.root(), after.graph.root())]);
     let mut seen = BTreeSet::new();
     while let Some((old, new)) = pending.pop() {
-        let calls = new.module.calls().iter().map(|call| new.node(new.module.decl(call.decl)));
+        let calls = new.calls();
         pending.extend(calls.filter_map(|call| old.find(call.decl.address())?.callee().zip(call.callee())));
         if seen.insert((std::ptr::from_ref(old.module), std::ptr::from_ref(new.module))) {
             versions.compare_modules(old, new);

@@ -169,11 +169,9 @@ impl<'a> Dependents<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         let mut edges = Vec::new();
         for instance in graph.instances() {
-            let calls = instance.module.calls().iter().map(|call| instance.node(instance.module.decl(call.decl)));
-            let own = instance.module.decls().map(|decl| Some(decl.id)).chain([None]);
-            for from in
-                own.map(|decl| Vertex { instance: instance.id, decl }).chain(calls.filter_map(Node::unread_call))
-            {
+            let decls = instance.module.decls().map(|decl| Some(decl.id)).chain([None]);
+            let own = decls.map(|decl| Vertex { instance: instance.id, decl });
+            for from in own.chain(instance.calls().filter_map(Node::unread_call)) {
                 edges.extend(graph.targets(from).iter().map(|&(to, _)| (to, from)));
             }
         }

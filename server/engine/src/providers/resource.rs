@@ -22,11 +22,17 @@ pub(crate) struct Release {
     pub major: u32,
 }
 
+/// Of a provider's source address. Without a namespace, or under OpenTofu's, it is HashiCorp's.
+pub(crate) fn namespace_and_name(address: &str) -> (SmolStr, SmolStr) {
+    let mut parts = address.rsplit('/');
+    let name = parts.next().unwrap_or_default();
+    let namespace = parts.next().filter(|&namespace| namespace != "opentofu").unwrap_or("hashicorp");
+    (namespace.into(), name.into())
+}
+
 impl Release {
     pub(super) fn new(address: &str, version: &str) -> Self {
-        let mut parts = address.rsplit('/');
-        let name = parts.next().unwrap_or_default().into();
-        let namespace = parts.next().filter(|&namespace| namespace != "opentofu").unwrap_or("hashicorp").into();
+        let (namespace, name) = namespace_and_name(address);
         let major = version.split('.').next().and_then(|it| it.parse().ok()).unwrap_or_default();
         Self { namespace, name, version: version.into(), major }
     }

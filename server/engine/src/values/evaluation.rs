@@ -101,10 +101,13 @@ pub(crate) struct Evaluation<'a> {
     needs: Vec<Task>,
 }
 
-/// The calls that hold no wanted declaration at any depth.
+/// The calls that hold no wanted declaration at any depth. None in a graph that is too large to search.
 fn calls_without<'a>(graph: &'a Graph, is_wanted: impl Fn(Node<'a>) -> bool) -> FxHashSet<u32> {
-    let (calls, mut idle) = (Vec::from_iter(graph.instances().skip(1)), FxHashSet::default());
-    for call in calls.into_iter().rev().take(if graph.is_vast() { 0 } else { usize::MAX }) {
+    let mut idle = FxHashSet::default();
+    if graph.is_vast() {
+        return idle;
+    }
+    for call in Vec::from_iter(graph.instances().skip(1)).into_iter().rev() {
         let is_needed = |node: Node<'a>| is_wanted(node) || node.callee().is_some_and(|it| !idle.contains(&it.id));
         if !call.module.decls().any(|decl| is_needed(call.node(decl))) {
             idle.insert(call.id);

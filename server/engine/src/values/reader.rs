@@ -6,7 +6,7 @@ use super::evaluation::{Binding, Context};
 use super::secrets::is_declared_sensitive;
 use super::{Evaluation, Read, Source, Trace};
 use crate::eval::{self, Difference, Error, Fields, Lookup, Memo, Pending, Scope, Value, fingerprint};
-use crate::graph::Node;
+use crate::graph::{Instance, Node};
 use crate::model::{Address, Key, Kind, Repetition};
 use crate::syntax::expr::{Expr, ExprKind};
 use crate::syntax::{Attr, Span, spelling_with};
@@ -218,10 +218,11 @@ impl<'a> Reader<'_, 'a> {
 }
 
 /// The declaration that a lookup names, and the number of steps that belong to its name.
-fn address_of(lookup: &Lookup) -> Option<(Address, usize)> {
+fn named_by<'a>(instance: Instance<'a>, lookup: &Lookup) -> Option<(Node<'a>, usize)> {
     let names = (0..2).map_while(|step| lookup.name(step));
     let steps: Vec<_> = names.map(|name| crate::syntax::Step::Attribute(name.into())).collect();
-    Address::of_path(&lookup.root.into(), &steps).map(|(address, rest)| (address, steps.len() - rest.len()))
+    let (decl, rest) = instance.module.resolve_path(lookup.root, &steps)?;
+    Some((instance.node(decl), steps.len() - rest.len()))
 }
 
 impl Scope for Reader<'_, '_> {
@@ -242,7 +243,7 @@ impl Scope for Reader<'_, '_> {
                 1,
             ));
         }
-        let declared = address_of(lookup).and_then(|(address, used)| Some((instance.find(&address)?, used)));
+        let declared = named_by(instance, lookup);
         if let Some(answer) = self.values.known.and_then(|(values, given)| values.shortcut(declared, given)) {
             return Ok(answer);
         }

@@ -42,7 +42,7 @@ pub struct CalledResource {
 fn calls_under(top: Instance<'_>) -> Vec<(String, Instance<'_>)> {
     let (mut found, mut next) = (vec![(String::new(), top)], 0);
     while let Some(&(_, at)) = found.get(next) {
-        let calls = at.module.calls().iter().map(|call| at.node(at.module.decl(call.decl)));
+        let calls = at.calls();
         found.extend(calls.filter_map(|call| Some((call.name_from(top), call.callee()?))));
         next += 1;
     }

@@ -18,7 +18,6 @@ type Question = (Vertex, Box<[Key]>, Focus);
 
 /// An answer with what it took. Each reuse is charged the same, so whether a question passes a limit never depends on
 /// which questions came before it.
-#[derive(Clone)]
 struct Known {
     inputs: Inputs,
     steps: usize,

@@ -102,19 +102,29 @@ fn is_list<'a>(tracer: &Tracer, node: Node<'a>, attr: Attr<'a>, list: &Expr) -> 
     let named = named.filter(|(_, rest)| rest.is_empty()).map(|(named, _)| named.decl);
     let declared = named.filter(|named| named.kind() == Kind::Variable).and_then(|variable| variable.attr("type"));
     let local = named.filter(|named| named.kind() == Kind::Local && list.path().is_some()).and_then(Decl::value);
-    match (declared, &local.map_or(list, Attr::expr).unwrapped().kind) {
-        (None, ExprKind::Object(_)) => false,
-        (None, ExprKind::For(tree)) if tree.key.is_some() => false,
-        (None, ExprKind::Call { name, .. }) if ["merge", "tomap", "toset"].contains(&name.as_str()) => false,
+    if is_plainly_keyed(local.map_or(list, Attr::expr)) {
+        return false;
+    }
+    match (declared, &list.unwrapped().kind) {
         (Some(declared), _) => matches!(Type::from_constraint(declared.expr()), Type::List(_)),
         (_, ExprKind::Call { name, .. })
-            if local.is_none() && ["flatten", "concat", "tolist", "split", "distinct"].contains(&name.as_str()) =>
+            if ["flatten", "concat", "tolist", "split", "distinct"].contains(&name.as_str()) =>
         {
             true
         }
         _ => {
             matches!(tracer.values.of(node.instance, list, Given::Defaults), Value::Sequence(kind, _) if kind != SequenceKind::Set)
         }
+    }
+}
+
+/// Whether it is a map or a set by its form alone, which spares evaluating it.
+fn is_plainly_keyed(collection: &Expr) -> bool {
+    match &collection.unwrapped().kind {
+        ExprKind::Object(_) => true,
+        ExprKind::For(tree) => tree.key.is_some(),
+        ExprKind::Call { name, .. } => ["merge", "tomap", "toset"].contains(&name.as_str()),
+        _ => false,
     }
 }
 

@@ -140,8 +140,8 @@ fn fails_in(context: &Context<'_>, report: &mut Report<'_>, node: Node<'_>, attr
 /// The type of the variable, if that is all the value is.
 fn declared_type(decl: Decl<'_>, attr: Attr<'_>) -> Option<Type> {
     let (root, steps) = attr.expr().unwrapped().path()?;
-    let (address, []) = Address::of_path(root, &steps)? else { return None };
-    let variable = decl.module.find(&address).filter(|found| found.kind() == Kind::Variable)?;
+    let (variable, _) = (decl.module.resolve_path(root, &steps))
+        .filter(|(found, rest)| found.kind() == Kind::Variable && rest.is_empty())?;
     Some(Type::from_constraint(variable.attr("type")?.expr()))
 }
 

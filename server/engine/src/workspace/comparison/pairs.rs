@@ -22,6 +22,7 @@ pub(super) struct Pair {
     /// With the outputs that they read.
     pub resolved: OnceLock<[Option<Arc<Deployment>>; 2]>,
     pub outputs: OnceLock<Outputs>,
+    pub reaches_outputs: OnceLock<bool>,
     pub untouched: Untouched,
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Comparison, NEW, OLD};
-use crate::graph::Refusal;
+use crate::graph::{Instance, Node, Refusal};
 use crate::model::{Bearing, Chain, Deployment, Input, NotAnalysed, Outside, Section};
 use crate::planner::Impact;
 use crate::syntax::{Location, SourceFile, Span};
@@ -97,13 +97,12 @@ impl Comparison<'_> {
 
     /// The first call that is past a limit and leads to an edited module.
     fn unfollowed_edit(&self, deployment: &Deployment) -> Option<NotAnalysed> {
-        let instances = self.sides[NEW].workspace.graph_of(&deployment.root)?.instances();
-        let mut calls = instances.flat_map(|at| at.module.calls().iter().map(move |call| (at, call)));
-        let call = calls.find_map(|(at, call)| {
-            let node = at.node(at.module.decl(call.decl));
-            node.refusal().filter(|&why| why != Refusal::CallsItself)?;
-            self.edited_roots.contains(call.folder.as_deref()?).then_some(node.decl)
-        })?;
+        let graph = self.sides[NEW].workspace.graph_of(&deployment.root)?;
+        let is_past_limit = |call: &Node<'_>| call.refusal().is_some_and(|why| why != Refusal::CallsItself);
+        let leads_to_edit = |call: &Node<'_>| {
+            call.call().and_then(|it| it.folder.as_deref()).is_some_and(|dir| self.edited_roots.contains(dir))
+        };
+        let call = graph.instances().flat_map(Instance::calls).filter(is_past_limit).find(leads_to_edit)?.decl;
         let reason = format!("`{}` leads to an edited module, and is past the limit of module calls", call.address());
         Some(NotAnalysed::new(call.location(), reason, NotAnalysed::PLAN))
     }

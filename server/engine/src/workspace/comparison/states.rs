@@ -112,11 +112,15 @@ impl Comparison<'_> {
         let root = self.pairs[number].found(OLD).and_then(|old| self.sides[OLD].workspace.module(&old.root));
         let has_outputs = self.pairs[number].latest().extends_root()
             || root.is_some_and(|it| it.decls_of(Kind::Output).next().is_some());
-        let untouched = &self.pairs[number].untouched;
-        let are_reached = || self.with_versions(number, |it| Outputs::are_reached(it, untouched)) == Some(true);
         backend
-            .filter(|_| has_outputs && are_reached() && !self.outputs(number).causes.is_empty())
+            .filter(|_| has_outputs && self.reaches_outputs(number) && !self.outputs(number).causes.is_empty())
             .map(|backend| &backend.state)
+    }
+
+    fn reaches_outputs(&self, number: usize) -> bool {
+        let pair = &self.pairs[number];
+        let find = || self.with_versions(number, |it| Outputs::are_reached(it, &pair.untouched)) == Some(true);
+        *pair.reaches_outputs.get_or_init(find)
     }
 
     /// Whether any deployment may read the outputs of another. It errs towards yes.
