@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::checkout::on_disk;
 use super::index::Likeness;
+use super::listing::Listing;
 use super::{Revision, Stored};
 use crate::project::folder::DATA_FOLDER;
 use crate::project::paths::{folder_of, relative};
@@ -26,7 +27,7 @@ impl Revision {
     /// In the whole repository and its submodules, by path. Files that git ignores are left out.
     pub(crate) fn differences(&self) -> anyhow::Result<Vec<Difference>> {
         let stored =
-            self.tree.par_iter().flat_map_iter(|(dir, names)| names.iter().map(|(name, it)| (dir.join(name), it)));
+            self.tree.0.par_iter().flat_map_iter(|(dir, names)| names.iter().map(|(name, it)| (dir.join(name), it)));
         let (added, found) =
             rayon::join(|| self.added(), || stored.map(|(path, it)| self.compare(path, it)).collect::<Vec<_>>());
         let mut all = Vec::new();
@@ -43,8 +44,13 @@ impl Revision {
     fn added(&self) -> io::Result<Vec<Difference>> {
         let downloads = format!("--exclude={DATA_FOLDER}/");
         let listed = self.git.output(&["ls-files", "-z", "--cached", "--others", "--exclude-standard", &downloads])?;
-        let paths = listed.split_str("\0").filter(|path| !path.is_empty()).map(|path| self.git.path(path));
-        let added = paths.filter(|path| matches!(self.stored(path), None | Some(Stored::Folder))).filter_map(|path| {
+        let listed = Listing::new(&self.git, listed.split_str("\0").filter(|it| !it.is_empty()).map(|path| (path, ())));
+        let lacking = listed.0.iter().flat_map(|(dir, names)| {
+            let stored = self.tree.0.get(dir);
+            let is_new = move |name| matches!(stored.and_then(|stored| stored.get(name)), None | Some(Stored::Folder));
+            names.iter().filter(move |(name, ())| is_new(name)).map(|(name, ())| dir.join(name))
+        });
+        let added = lacking.filter_map(|path| {
             let obstacle = self.index.leaves_out(&path).then(|| self.not_checked_out(&path));
             (obstacle.is_some() || path.symlink_metadata().is_ok()).then_some(Difference { path, obstacle })
         });

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use bstr::ByteSlice;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::command::{Git, cut};
+use super::listing::Listing;
 use crate::project::paths::folder_of;
 
 pub(super) struct Index {
-    entries: FxHashMap<PathBuf, Entry>,
+    entries: Listing<Entry>,
     /// Every folder above an entry.
     folders: FxHashSet<PathBuf>,
     /// The folders of the entries that a sparse checkout leaves out.
@@ -45,32 +46,17 @@ impl Index {
         let written = fs::metadata(file).ok().and_then(|it| since_epoch(it.modified()));
         // No other command gives the recorded times. If its layout changes, files are compared by content instead.
         let listing = git.output(&["ls-files", "-z", "-t", "--stage", "--debug"])?;
-        let (mut entries, mut rest) = (FxHashMap::default(), &listing[..]);
-        let (mut folders, mut last) = (FxHashSet::default(), PathBuf::new());
-        while let Some((record, after)) = cut(rest, 0) {
-            rest = after;
-            let Some((header, path)) = cut(record, b'\t') else { continue };
-            let [tag, _mode, id, stage] = header.split(|&byte| byte == b' ').collect::<Vec<_>>()[..] else { continue };
-            let id = if stage == b"0" { id.to_str_lossy().into() } else { Box::default() };
-            let (path, mut entry) = (git.path(path), Entry { id, is_sparse: tag == b"S", ..Entry::default() });
-            // The indented lines after a path belong to it.
-            while let Some((line, after)) = rest.strip_prefix(b"  ").and_then(|it| cut(it, b'\n')) {
-                entry.note(line);
-                rest = after;
-            }
-            if last.as_os_str() != folder_of(&path) {
-                folder_of(&path).clone_into(&mut last);
-                folders.extend(last.ancestors().map(Path::to_owned));
-            }
-            entries.insert(path, entry);
-        }
-        let sparse = entries.iter().filter(|(_, entry)| entry.is_sparse);
-        let sparse_folders = sparse.map(|(path, _)| folder_of(path).to_owned()).collect();
+        let mut rest = &listing[..];
+        let entries = Listing::new(git, std::iter::from_fn(|| Entry::read(&mut rest)));
+        let folders = entries.0.keys().flat_map(|dir| dir.ancestors()).collect::<FxHashSet<_>>();
+        let folders = folders.into_iter().map(Path::to_owned).collect();
+        let sparse = entries.0.iter().filter(|(_, names)| names.iter().any(|(_, entry)| entry.is_sparse));
+        let sparse_folders = sparse.map(|(dir, _)| dir.clone()).collect();
         Ok(Self { entries, folders, sparse_folders, written })
     }
 
     pub(super) fn tracks(&self, path: &Path) -> bool {
-        self.entries.contains_key(path) || self.folders.contains(path)
+        self.entries.get(path).is_some() || self.folders.contains(path)
     }
 
     pub(super) fn has(&self, path: &Path, id: &str) -> bool {
@@ -79,11 +65,11 @@ impl Index {
 
     /// Whether a file is absent because of a sparse checkout.
     pub(super) fn leaves_out(&self, path: &Path) -> bool {
-        let folder = folder_of(path);
-        self.sparse_folders.contains(folder)
+        !self.sparse_folders.is_empty()
+            && self.sparse_folders.contains(folder_of(path))
             && match self.entries.get(path) {
                 Some(entry) => entry.is_sparse && path.symlink_metadata().is_err(),
-                None => !folder.exists(),
+                None => !folder_of(path).exists(),
             }
     }
 
@@ -102,6 +88,22 @@ impl Index {
 }
 
 impl Entry {
+    /// Takes the next path and its entry off the listing.
+    fn read<'a>(rest: &mut &'a [u8]) -> Option<(&'a [u8], Self)> {
+        let (record, after) = cut(rest, 0)?;
+        *rest = after;
+        let (header, path) = cut(record, b'\t')?;
+        // A tag, the mode, the id and the stage.
+        let id = header.strip_suffix(b" 0").and_then(|it| it.rsplit_str(" ").next()).unwrap_or_default();
+        let mut entry = Self { id: id.to_str_lossy().into(), is_sparse: header.starts_with(b"S "), ..Self::default() };
+        // The indented lines after a path belong to it.
+        while let Some((line, after)) = rest.strip_prefix(b"  ").and_then(|it| cut(it, b'\n')) {
+            entry.note(line);
+            *rest = after;
+        }
+        Some((path, entry))
+    }
+
     /// Takes a line such as `mtime: 1700000000:250` or `size: 12\tflags: 0`.
     fn note(&mut self, line: &[u8]) {
         let time = |text: &str| {

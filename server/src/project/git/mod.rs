@@ -5,6 +5,7 @@ mod command;
 mod differences;
 mod history;
 mod index;
+mod listing;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -20,6 +21,7 @@ use self::checkout::Conversions;
 use self::command::{Git, cut};
 use self::history::{Start, Tips};
 use self::index::{Index, Likeness};
+use self::listing::{Listing, Names};
 use super::discover::repository_root;
 use super::folder::DATA_FOLDER;
 use super::paths::{folder_of, normalize};
@@ -34,8 +36,8 @@ pub(crate) struct Revision {
     spec: String,
     tips: Tips,
     start: Start,
-    /// What the commit holds, by folder and name.
-    tree: FxHashMap<PathBuf, BTreeMap<OsString, Stored>>,
+    /// What the commit holds.
+    tree: Listing<Stored>,
     index: Index,
     conversions: OnceLock<Conversions>,
     /// For each folder of `tree`, the names on disk that git ignores.
@@ -45,9 +47,22 @@ pub(crate) struct Revision {
 /// With the id of the object.
 enum Stored {
     Folder,
-    File(String),
-    Link(String),
-    Submodule(String, Submodule),
+    File(Box<str>),
+    Link(Box<str>),
+    Submodule(Box<str>, Submodule),
+}
+
+impl Stored {
+    /// From the mode, the type and the id, as `ls-tree` prints them.
+    fn new(header: &[u8]) -> Self {
+        let id = || header.rsplit_str(" ").next().unwrap_or_default().to_str_lossy().into();
+        match header.get(..6) {
+            Some(b"040000") => Self::Folder,
+            Some(b"120000") => Self::Link(id()),
+            Some(b"160000") => Self::Submodule(id(), Submodule::default()),
+            _ => Self::File(id()),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -90,24 +105,10 @@ impl Revision {
         });
         let advice = format!("in a partial clone, `git diff --stat {}` downloads them", start.id);
         let listing = listing.map_err(|error| anyhow!("cannot list the files of `{spec}`; {advice} ({error})"))?;
-        let mut tree = FxHashMap::from_iter([(git.top.clone(), BTreeMap::new())]);
-        for (header, path) in listing.split(|&byte| byte == 0).filter_map(|record| cut(record, b'\t')) {
-            let (path, id) = (git.path(path), header.rsplit(|&byte| byte == b' ').next().unwrap_or_default());
-            let id = id.to_str_lossy().into_owned();
-            let stored = match header.get(..6) {
-                Some(b"040000") => Stored::Folder,
-                Some(b"120000") => Stored::Link(id),
-                Some(b"160000") => Stored::Submodule(id, Submodule::default()),
-                _ => Stored::File(id),
-            };
-            if matches!(stored, Stored::Folder) {
-                tree.insert(path.clone(), BTreeMap::new());
-            }
-            if let Some((names, name)) = tree.get_mut(folder_of(&path)).zip(path.file_name()) {
-                names.insert(name.to_owned(), stored);
-            }
-        }
-        let ignored = tree.keys().map(|dir| (dir.clone(), OnceLock::new())).collect();
+        let records = listing.split_str("\0").filter_map(|record| cut(record, b'\t'));
+        let tree = Listing::new(&git, records.map(|(header, path)| (path, Stored::new(header))));
+        let folders = tree.paths(|_, stored| matches!(stored, Stored::Folder)).chain([git.top.clone()]);
+        let ignored = folders.map(|dir| (dir, OnceLock::new())).collect();
         Ok(Self { git, spec: spec.to_owned(), tips, start, tree, index: index?, conversions: OnceLock::new(), ignored })
     }
 
@@ -123,24 +124,15 @@ impl Revision {
 
     /// The files of the commit whose names `is_wanted`, submodules aside.
     pub(crate) fn files(&self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = PathBuf> {
-        self.paths(move |name, _| name.to_str().is_some_and(&is_wanted))
+        self.tree.paths(move |name, _| name.to_str().is_some_and(&is_wanted))
     }
 
     pub(crate) fn links(&self) -> impl Iterator<Item = PathBuf> {
-        self.paths(|_, stored| matches!(stored, Stored::Link(_)))
-    }
-
-    fn paths(&self, is_wanted: impl Fn(&OsString, &Stored) -> bool) -> impl Iterator<Item = PathBuf> {
-        let all = self.tree.iter().flat_map(|(dir, names)| names.iter().map(move |entry| (dir, entry)));
-        all.filter(move |(_, (name, stored))| is_wanted(name, stored)).map(|(dir, (name, _))| dir.join(name))
+        self.tree.paths(|_, stored| matches!(stored, Stored::Link(_)))
     }
 
     fn short_id(&self) -> &str {
         self.start.id.get(..12).unwrap_or(&self.start.id)
-    }
-
-    fn stored(&self, path: &Path) -> Option<&Stored> {
-        self.tree.get(path.parent()?)?.get(path.file_name()?)
     }
 
     /// Whether git wrote a link as a file that holds its target, as it does where links cannot be made.
@@ -153,7 +145,7 @@ impl Revision {
         self.ignored[dir].get_or_init(|| {
             let mut others = Disk.list(dir).unwrap_or_default();
             others.retain(|(name, _)| {
-                name != ".git" && !self.tree[dir].contains_key(name) && !self.index.tracks(&dir.join(name))
+                name != ".git" && self.tree.get(&dir.join(name)).is_none() && !self.index.tracks(&dir.join(name))
             });
             if !others.is_empty() {
                 let walk = ignore::WalkBuilder::new(dir).max_depth(Some(1)).hidden(false).ignore(false).build();
@@ -174,7 +166,7 @@ impl Revision {
             while let Some(Component::Normal(name)) = rest.next() {
                 let Found::Folder = found else { return Err(ErrorKind::NotADirectory.into()) };
                 at.push(name);
-                found = match self.stored(&at) {
+                found = match self.tree.get(&at) {
                     None if self.ignored(folder_of(&at)).contains_key(name) => return Ok((path, Found::Other(&Disk))),
                     None => return Err(ErrorKind::NotFound.into()),
                     Some(Stored::Folder) => Found::Folder,
@@ -196,7 +188,7 @@ impl Revision {
     }
 
     fn entries(&self, dir: &Path) -> Vec<(OsString, Kind)> {
-        let stored = self.tree[dir].iter().filter_map(|(name, stored)| {
+        let stored = self.tree.0.get(dir).into_iter().flat_map(Names::iter).filter_map(|(name, stored)| {
             let path = dir.join(name);
             let kind = match stored {
                 Stored::Folder | Stored::Submodule(..) => Kind::Folder,
@@ -204,7 +196,7 @@ impl Revision {
                 Stored::Link(id) if !self.is_plain_link(&path, id) => Kind::Link,
                 Stored::File(_) | Stored::Link(_) => Kind::File,
             };
-            Some((name.clone(), kind))
+            Some((name.to_owned(), kind))
         });
         stored.chain(self.ignored(dir).clone()).collect()
     }
