@@ -157,7 +157,7 @@ impl Type {
 fn attribute((key, value): &(Expr, Expr)) -> Option<(SmolStr, Attribute)> {
     let ExprKind::String(key) = &key.kind else { return None };
     let attribute = match &value.kind {
-        ExprKind::Call { name, arguments, .. } if name == "optional" => Attribute::optional(
+        ExprKind::Call { name, arguments, .. } if **name == "optional" => Attribute::optional(
             Type::from_constraint(arguments.first()?),
             &arguments.get(1).and_then(|default| constant(default).ok()).unwrap_or(Value::Null),
         ),

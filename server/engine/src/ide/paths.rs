@@ -87,7 +87,7 @@ fn keys(resource: Decl<'_>, value: Attr<'_>, part: &Expr, locals: usize) -> Vec<
     };
     match &part.unwrapped().kind {
         ExprKind::Object(entries) => entries.iter().filter_map(|(key, _)| key.as_str().cloned()).collect(),
-        ExprKind::Call { name, arguments, .. } if name == "merge" => {
+        ExprKind::Call { name, arguments, .. } if **name == "merge" => {
             arguments.iter().flat_map(|argument| keys(resource, value, argument, locals)).collect()
         }
         ExprKind::Traversal(..) => in_local().unwrap_or_default(),

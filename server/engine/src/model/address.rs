@@ -103,7 +103,8 @@ impl Address {
 
     /// A provider configuration as `provider =` and `providers =` name it: `aws` or `aws.east`.
     pub fn of_provider(name: &str, steps: &[Step]) -> Self {
-        Self::new(Kind::Provider, name, steps.first().and_then(Step::name).map_or("", SmolStr::as_str))
+        let alias = steps.first().and_then(Step::name).cloned().unwrap_or_default();
+        Self { kind: Kind::Provider, type_name: name.into(), name: alias }
     }
 }
 

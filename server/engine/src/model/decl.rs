@@ -5,6 +5,7 @@ use super::keys::is_meta;
 use super::lifecycle::Lifecycle;
 use super::links::Entry;
 use super::module::Module;
+use crate::providers::provider_of;
 use crate::syntax::{Attr, Block, Item, Location, Reference};
 
 pub(crate) type DeclId = u32;
@@ -161,12 +162,11 @@ impl<'a> Decl<'a> {
 
     /// The provider configuration that a resource, data source or ephemeral resource asks for.
     pub fn provider(self) -> Address {
-        let written = self.entry().names_provider.then(|| self.attr("provider")).flatten().and_then(|attr| {
+        let written = self.attr("provider").and_then(|attr| {
             let quoted = || attr.expr().as_str().map(|text| text.split_once('.').unwrap_or((text, "")));
             let bare = attr.references().next().map(|reference| Address::of_provider(reference.root, reference.steps));
             bare.or_else(|| quoted().map(|(name, alias)| Address::new(Kind::Provider, name, alias)))
         });
-        let type_name = &self.address().type_name;
-        written.unwrap_or_else(|| Address::of_provider(type_name.split('_').next().unwrap_or(type_name), &[]))
+        written.unwrap_or_else(|| Address::of_provider(provider_of(&self.address().type_name), &[]))
     }
 }

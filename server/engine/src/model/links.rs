@@ -36,8 +36,6 @@ pub(super) struct Entry {
     pub base: Site,
     /// In the order in which they apply.
     pub overrides: Vec<Site>,
-    /// It has an item named `provider`. Knowing that there is none saves reading the block.
-    pub names_provider: bool,
 }
 
 #[derive(Debug, Default)]
@@ -91,12 +89,8 @@ impl Links {
 
     fn add_block(&mut self, block: Block<'_>, site: Site, overriding: bool) {
         let Some(id) = Address::of_block(block).map(|address| self.add(address, site, overriding)) else { return };
-        for item in block.items() {
-            match item.name() {
-                "lifecycle" | "precondition" => self.with_lifecycle.push(id),
-                "provider" => self.entries[id as usize].names_provider = true,
-                _ => {}
-            }
+        if block.has("lifecycle") || block.has("precondition") {
+            self.with_lifecycle.push(id);
         }
     }
 
@@ -107,7 +101,7 @@ impl Links {
         if id == next {
             let hash = |address: &Address| FxBuildHasher.hash_one(address.borrowed());
             self.index.insert_unique(hash(&address), id, |&id| hash(&self.entries[id as usize].address));
-            self.entries.push(Entry { address, base: site, overrides: Vec::new(), names_provider: false });
+            self.entries.push(Entry { address, base: site, overrides: Vec::new() });
         } else if overriding {
             self.entries[id as usize].overrides.push(site);
         }

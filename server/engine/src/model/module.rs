@@ -51,8 +51,8 @@ struct Derived {
 fn parts(file: &SourceFile) -> (&str, bool, bool) {
     let name = file.name();
     let native = name.strip_suffix(".json").unwrap_or(name);
-    let (stem, extension) = native.rsplit_once('.').unwrap_or((native, ""));
-    (stem, file.is_json(), extension == "tofu")
+    let tofu = native.strip_suffix(".tofu");
+    (tofu.or(native.strip_suffix(".tf")).unwrap_or(native), file.is_json(), tofu.is_some())
 }
 
 pub(super) fn is_opentofu_only(file: &SourceFile) -> bool {
@@ -85,7 +85,7 @@ impl Module {
         let terraform = folder.settings.dialect == Some(Dialect::Terraform);
         let counts = |file: &&SourceFile| if terraform { !parts(file).2 } else { !hidden(file) };
         let mut files: Vec<_> = folder.files.iter().filter(counts).cloned().collect();
-        files.sort_by_cached_key(|file| (is_override(file), smol_str::SmolStr::new(file.name())));
+        files.sort_by(|a, b| (is_override(a), a.name()).cmp(&(is_override(b), b.name())));
         let links = Arc::new(Links::new(&files));
         Self {
             dir,
@@ -279,9 +279,10 @@ impl Module {
     /// The declarations that call a function such as `timestamp`.
     pub fn volatile(&self) -> impl Iterator<Item = Decl<'_>> {
         let find = || {
-            let files = self.files.iter().enumerate().filter(|(_, file)| file.names_volatile_function());
-            let calls = |it: Decl<'_>| it.items().chain(it.value().map(Item::Attr)).any(Item::calls_volatile_function);
-            files.flat_map(|(at, _)| self.declared_in(at..at + 1)).filter(|&id| calls(self.decl(id))).collect()
+            let calls = |item: Item<'_>| item.calls_volatile_function();
+            let files = self.files.iter().enumerate().filter(|(_, file)| file.items().any(calls));
+            let decls = files.flat_map(|(at, _)| self.declared_in(at..at + 1)).map(|id| self.decl(id));
+            decls.filter(|it| it.items().chain(it.value().map(Item::Attr)).any(calls)).map(|it| it.id).collect()
         };
         self.volatile.get_or_init(find).iter().map(|&id| self.decl(id))
     }

@@ -1,8 +1,10 @@
 //! The embedded releases. A release's index is read when one of its types is first asked for, and so is each type.
 
-use std::sync::OnceLock;
+use std::io::Read;
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
 
-use miniz_oxide::inflate::decompress_to_vec;
+use flate2::bufread::DeflateDecoder;
 use rustc_hash::FxHashMap;
 
 use super::resource::{Release, ResourceType, provider_of};
@@ -17,13 +19,15 @@ pub(super) struct Embedded {
     pub name: &'static str,
     pub major: u32,
     bytes: &'static [u8],
+    pack: OnceLock<Pack<'static>>,
     listings: OnceLock<Vec<u8>>,
     index: OnceLock<[FxHashMap<&'static str, Slot>; 3]>,
 }
 
 pub(super) struct Slot {
     chunk: &'static [u8],
-    offset: usize,
+    /// Where its entry lies once the chunk is inflated. The last one has no end.
+    within: Range<usize>,
     decoded: OnceLock<Box<ResourceType>>,
 }
 
@@ -34,6 +38,7 @@ macro_rules! embedded {
             name: $name,
             major: $major,
             bytes: include_bytes!(concat!("../../data/generated/", $name, "-", $major, ".bin")),
+            pack: OnceLock::new(),
             listings: OnceLock::new(),
             index: OnceLock::new(),
         },)+)+];
@@ -72,8 +77,9 @@ embedded! {
 
 /// The releases that may have a type, newest first.
 pub(super) fn releases_for(type_name: &str) -> std::slice::Iter<'static, Embedded> {
-    let provider = provider_of(type_name);
-    RELEASES.chunk_by(|a, b| a.name == b.name).find(|all| all[0].name == provider).unwrap_or_default().iter()
+    static BY_NAME: LazyLock<FxHashMap<&str, &[Embedded]>> =
+        LazyLock::new(|| RELEASES.chunk_by(|a, b| a.name == b.name).map(|all| (all[0].name, all)).collect());
+    BY_NAME.get(provider_of(type_name)).copied().unwrap_or_default().iter()
 }
 
 /// The name of each built-in provider, once for each release that has facts, newest first.
@@ -81,25 +87,37 @@ pub fn provider_versions() -> impl Iterator<Item = (&'static str, &'static str)>
     RELEASES.iter().map(|release| (release.name, release.pack().version))
 }
 
+/// At most `limit` bytes.
+fn inflated(bytes: &[u8], limit: usize) -> Vec<u8> {
+    // It is much faster where it has room for all at once.
+    let mut inflated = Vec::with_capacity(limit.min(bytes.len() * 8));
+    DeflateDecoder::new(bytes).take(limit as u64).read_to_end(&mut inflated).expect(INTACT);
+    inflated
+}
+
 impl Embedded {
-    fn pack(&self) -> Pack<'static> {
-        postcard::from_bytes::<Pack>(self.bytes).ok().filter(|pack| pack.format == FORMAT).expect(INTACT)
+    fn pack(&self) -> &Pack<'static> {
+        let read = || postcard::from_bytes::<Pack>(self.bytes).ok().filter(|pack| pack.format == FORMAT);
+        self.pack.get_or_init(|| read().expect(INTACT))
     }
 
     pub(super) fn index(&'static self, kind: Kind) -> &'static FxHashMap<&'static str, Slot> {
         &self.index.get_or_init(|| {
             let (pack, mut index) = (self.pack(), <[FxHashMap<_, _>; 3]>::default());
-            let listings = self.listings.get_or_init(|| decompress_to_vec(pack.index).expect(INTACT));
-            for Listing { kind, name, chunk, offset } in postcard::from_bytes::<Vec<_>>(listings).expect(INTACT) {
-                index[kind as usize].insert(name, Slot { chunk: pack.chunks[chunk], offset, decoded: OnceLock::new() });
+            let listings = self.listings.get_or_init(|| inflated(pack.index, usize::MAX));
+            let listings: Vec<Listing<'_>> = postcard::from_bytes(listings).expect(INTACT);
+            for (number, &Listing { kind, name, chunk, offset }) in listings.iter().enumerate() {
+                let next = listings.get(number + 1).filter(|next| next.chunk == chunk);
+                let within = offset..next.map_or(usize::MAX, |next| next.offset);
+                index[kind as usize].insert(name, Slot { chunk: pack.chunks[chunk], within, decoded: OnceLock::new() });
             }
             index
         })[kind as usize]
     }
 
     pub(super) fn entry(&'static self, kind: Kind, name: &str) -> Option<(Release, Entry)> {
-        let slot = self.index(kind).get(name)?;
-        let entry = postcard::from_bytes(&decompress_to_vec(slot.chunk).expect(INTACT)[slot.offset..]).expect(INTACT);
+        let Slot { chunk, within, .. } = self.index(kind).get(name)?;
+        let entry = postcard::from_bytes(&inflated(chunk, within.end)[within.start..]).expect(INTACT);
         let [namespace, name, version] = [self.namespace, self.name, self.pack().version].map(Into::into);
         Some((Release { namespace, name, version, major: self.major }, entry))
     }

@@ -57,7 +57,7 @@ pub(crate) struct ResourceType {
 }
 
 /// The part of a type's name that names its provider.
-pub(super) fn provider_of(type_name: &str) -> &str {
+pub(crate) fn provider_of(type_name: &str) -> &str {
     &type_name[..type_name.bytes().take_while(|&byte| byte != b'_').count()]
 }
 
@@ -219,6 +219,13 @@ impl ResourceType {
         let Some(evidence) = self.complete.filter(is_examined) else { return false };
         let covered = if evidence == Evidence::User { self.schema() } else { self.own_schema.as_ref() };
         covered.is_none_or(|schema| schema.find(path).is_some() || enclosing_attribute(covered, path).is_some())
+    }
+
+    /// False for a top-level argument or block in which no change forces replacement, as far as is known.
+    pub(crate) fn may_force(&self, name: &str) -> bool {
+        let rows = self.force_new[self.force_new.partition_point(|row| row.attribute.as_str() < name)..].iter();
+        rows.take_while(|row| row.attribute.starts_with(name))
+            .any(|row| matches!(row.forces, Forces::Always | Forces::Conditional))
     }
 
     /// The rows below a dotted path, or all if it is empty, that say `Always` or `Conditional`.

@@ -11,7 +11,7 @@ pub(crate) const FORMAT: u8 = 3;
 pub(crate) struct Pack<'a> {
     pub format: u8,
     pub version: &'a str,
-    /// A deflated `Vec<Listing>`.
+    /// A deflated `Vec<Listing>`, in the order of the entries.
     pub index: &'a [u8],
     /// Deflated runs of `Entry`. Neighbours share a chunk because they share their words.
     pub chunks: Vec<&'a [u8]>,

@@ -9,7 +9,7 @@ use super::cursor::{Cursor, MAX_DEPTH, Scan};
 use super::fault::{Fault, Problem};
 use super::salvage::{Salvaged, salvage};
 use super::split::is_header;
-use super::summary::{Form, Name, Names, RawAttr, RawBlock, RawItem, boxed, repeats};
+use super::summary::{Form, Name, RawAttr, RawBlock, RawItem, boxed, repeats};
 use super::value::ValueScanner;
 
 type Items = SmallVec<[RawItem; 16]>;
@@ -140,8 +140,10 @@ impl<'a> BodyScanner<'a> {
         let start = self.cursor.at;
         let mut scanner = ValueScanner::new(self.cursor.clone());
         scanner.quoted_references = name.text == "depends_on";
-        let (end, references, form) = match scanner.expression(false) {
-            Ok(end) => (end, boxed(scanner.references), Form::Native),
+        let scanned = scanner.expression(false);
+        let is_volatile = scanner.is_volatile && scanned.is_ok();
+        let (end, references, form) = match scanned {
+            Ok(end) => (end, boxed(scanner.references.drain(..)), Form::Native),
             Err(fault) => {
                 self.cursor = scanner.cursor;
                 let (rest, form) = self.unfollowed(&name, start, *fault)?;
@@ -149,7 +151,7 @@ impl<'a> BodyScanner<'a> {
             }
         };
         self.cursor.at = end;
-        Ok(RawAttr { name, value: Span::new(start, end), form, references, expr: OnceLock::new() })
+        Ok(RawAttr { name, value: Span::new(start, end), form, is_volatile, references, expr: OnceLock::new() })
     }
 
     /// A value that is too deep to follow is taken on trust if its brackets balance. Any other is broken.
@@ -186,7 +188,7 @@ impl<'a> BodyScanner<'a> {
             self.note(fault.span, fault.problem)?;
         }
         let (braces, intact) = (self.cursor.span_from(open), self.faults.len() == faults);
-        Ok(RawBlock { name, labels, braces, names: Names::of(&items), items: boxed(items.drain(..)), closed, intact })
+        Ok(RawBlock::new(name, labels, braces, boxed(items.drain(..)), closed, intact))
     }
 
     /// Reads what follows `{` on its line, and tells whether the block ends there.

@@ -18,6 +18,8 @@ static IN_WORD: [bool; 256] = {
     table
 };
 
+const EIGHT_SPACES: u64 = u64::from_le_bytes([b' '; 8]);
+
 pub(super) type Scan<T = ()> = Result<T, Box<Fault>>;
 
 #[derive(Clone)]
@@ -92,15 +94,23 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn skip_spaces(&mut self) {
-        self.skip_while(|byte| matches!(byte, b' ' | b'\t'));
-    }
-
-    fn skip_while(&mut self, is_skipped: impl Fn(u8) -> bool) {
-        self.at += self.rest().iter().take_while(|&&byte| is_skipped(byte)).count();
+        while matches!(self.peek(), b' ' | b'\t') {
+            // Indentation and alignment are a third of most files, so eight bytes are compared at once.
+            let others = self.rest().first_chunk().map_or(1, |&next| u64::from_le_bytes(next) ^ EIGHT_SPACES);
+            self.at += (others.trailing_zeros() as usize / 8).max(1);
+        }
     }
 
     /// Skips spaces and comments, and line breaks too if `over_lines`.
+    #[inline]
     pub fn skip_trivia(&mut self, over_lines: bool) {
+        if matches!(self.peek(), b' ' | b'\t' | b'#' | b'/') || (over_lines && matches!(self.peek(), b'\n' | b'\r')) {
+            self.skip_found_trivia(over_lines);
+        }
+    }
+
+    #[inline(never)]
+    fn skip_found_trivia(&mut self, over_lines: bool) {
         loop {
             match self.peek() {
                 b' ' | b'\t' => self.skip_spaces(),
@@ -113,22 +123,23 @@ impl<'a> Cursor<'a> {
 
     pub fn word(&mut self) -> Option<&'a str> {
         let start = self.at;
+        if matches!(self.peek(), b'0'..=b'9' | b'-') {
+            return None;
+        }
         loop {
-            match self.peek() {
-                b'0'..=b'9' | b'-' if self.at == start => break,
-                byte if IN_WORD[usize::from(byte)] => self.skip_while(|byte| IN_WORD[usize::from(byte)]),
-                0x80.. => {
-                    let fits =
-                        if self.at > start { unicode_ident::is_xid_continue } else { unicode_ident::is_xid_start };
-                    if !self.text[self.at..].starts_with(fits) {
-                        break;
-                    }
-                    self.eat_char();
-                }
-                _ => break,
+            let rest = self.rest();
+            self.at += rest.iter().position(|&byte| !IN_WORD[usize::from(byte)]).unwrap_or(rest.len());
+            if self.peek().is_ascii() || !self.eat_letter(self.at == start) {
+                return (self.at > start).then(|| &self.text[start..self.at]);
             }
         }
-        (self.at > start).then(|| &self.text[start..self.at])
+    }
+
+    /// Reads one character of a name, from outside ASCII.
+    #[cold]
+    fn eat_letter(&mut self, is_first: bool) -> bool {
+        let fits = if is_first { unicode_ident::is_xid_start } else { unicode_ident::is_xid_continue };
+        self.text[self.at..].starts_with(fits).then(|| self.eat_char()).is_some()
     }
 
     pub fn eat_word(&mut self, wanted: &str) -> bool {

@@ -12,6 +12,7 @@ pub(crate) struct Expr {
     pub kind: ExprKind,
 }
 
+/// Trees are a good part of a server's memory, so no variant is larger than a string.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum ExprKind {
     /// Broken, or beyond what hcl-edit parses. The argument's references still count.
@@ -30,11 +31,11 @@ pub(crate) enum ExprKind {
     /// A bare key is given as a `String`.
     Object(Vec<(Expr, Expr)>),
     Variable(SmolStr),
-    Traversal(Box<Expr>, Vec<Access>),
+    Traversal(Box<Expr>, Box<[Access]>),
     /// The name keeps its namespace, as in `provider::aws::arn_parse`.
     Call {
-        name: SmolStr,
-        arguments: Vec<Expr>,
+        name: Box<SmolStr>,
+        arguments: Box<[Expr]>,
         expand_last: bool,
     },
     Parenthesised(Box<Expr>),
@@ -139,7 +140,8 @@ impl Expr {
     pub fn each_child<'a>(&'a self, visit: &mut dyn FnMut(&'a Self)) {
         match &self.kind {
             ExprKind::Template(parts) => each_in_template(parts, visit),
-            ExprKind::Tuple(inner) | ExprKind::Call { arguments: inner, .. } => inner.iter().for_each(visit),
+            ExprKind::Tuple(elements) => elements.iter().for_each(visit),
+            ExprKind::Call { arguments, .. } => arguments.iter().for_each(visit),
             ExprKind::Object(entries) => entries.iter().flat_map(|(key, value)| [key, value]).for_each(visit),
             ExprKind::Traversal(base, accesses) => {
                 visit(base);

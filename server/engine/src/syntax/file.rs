@@ -4,6 +4,8 @@ use std::hash::{Hash, Hasher};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use smol_str::SmolStr;
+
 use super::fault::{Fault, Problem};
 use super::split::{self, Placed, Previous};
 use super::summary::{Chunk, repeats};
@@ -26,14 +28,6 @@ pub fn without_mark(text: &str) -> &str {
     text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
 }
 
-/// They give a new value on every run.
-pub(crate) const VOLATILE_FUNCTIONS: [&str; 4] = ["timestamp", "uuid", "bcrypt", "plantimestamp"];
-
-/// Whether one of their names occurs anywhere in some code.
-pub(super) fn names_volatile_function(code: &str) -> bool {
-    VOLATILE_FUNCTIONS.iter().any(|name| code.contains(name))
-}
-
 /// A scanned file. Clones share their content.
 #[derive(Clone, Debug)]
 pub struct SourceFile {
@@ -44,16 +38,15 @@ pub struct SourceFile {
 #[derive(Debug)]
 struct Content {
     path: Arc<Path>,
+    name: SmolStr,
     text: String,
     chunks: Vec<Placed>,
     /// The top-level arguments that are set again, which no one chunk can see.
     repeats: Vec<Fault>,
-    json: bool,
     has_mark: bool,
     /// The text is not what the file holds, byte for byte.
     lossy: bool,
     digests: OnceLock<Digests>,
-    names_volatile_function: OnceLock<bool>,
 }
 
 /// Layout, comments and most values move neither.
@@ -112,15 +105,11 @@ impl SourceFile {
     }
 
     pub(crate) fn name(&self) -> &str {
-        self.path().file_name().and_then(|name| name.to_str()).unwrap_or_default()
+        &self.content.name
     }
 
     pub(crate) fn is_json(&self) -> bool {
-        self.content.json
-    }
-
-    pub(crate) fn names_volatile_function(&self) -> bool {
-        *self.content.names_volatile_function.get_or_init(|| names_volatile_function(self.text()))
+        is_json(self.path())
     }
 
     pub(crate) fn is_linked(&self) -> bool {
@@ -225,7 +214,7 @@ impl Content {
     fn with_chunks(path: Arc<Path>, text: String, chunks: Vec<Placed>, lossy: bool) -> Self {
         let repeats = repeats(chunks.iter().filter_map(|it| Some((it.start as u32, it.chunk.item.as_ref()?))));
         Self {
-            json: is_json(&path),
+            name: path.file_name().unwrap_or_default().to_string_lossy().into(),
             has_mark: false,
             path,
             text,
@@ -233,7 +222,6 @@ impl Content {
             repeats,
             lossy,
             digests: OnceLock::new(),
-            names_volatile_function: OnceLock::new(),
         }
     }
 
@@ -273,5 +261,5 @@ impl Content {
 }
 
 fn is_json(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "json")
+    path.as_os_str().as_encoded_bytes().ends_with(b".json")
 }

@@ -8,7 +8,7 @@ use super::cursor::{Cursor, Scan};
 use super::fault::{Fault, Problem};
 use super::json::{self, Json, JsonKind, Property};
 use super::split::{MAX_BLOCK_BYTES, Placed, TOP_LEVEL};
-use super::summary::{Chunk, Form, Name, Names, RawAttr, RawBlock, RawItem, RawReference, Strings, boxed, repeats};
+use super::summary::{Chunk, Form, Name, RawAttr, RawBlock, RawItem, RawReference, Strings, boxed, repeats};
 use super::value::ValueScanner;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -162,18 +162,9 @@ impl Reader<'_> {
                 properties = &[];
             }
             let items = boxed(self.body(&block.key, properties));
-            let names = Names::of(&items);
             let labels = labels.iter().copied().map(name).collect();
             let intact = self.faults.len() == faults;
-            out.push(RawItem::Block(RawBlock {
-                name: name(block),
-                labels,
-                braces,
-                items,
-                names,
-                closed: intact,
-                intact,
-            }));
+            out.push(RawItem::Block(RawBlock::new(name(block), labels, braces, items, intact, intact)));
         }
     }
 
@@ -192,10 +183,16 @@ impl Reader<'_> {
             } else if parent.is_empty() && self.language == Language::Configuration {
                 continue;
             }
-            let mut references = Vec::new();
-            collect_references(self.text, &property.value, strings, &mut references);
-            let (value, form, references) = (property.value.span, Form::Json(strings), references.into());
-            items.push(RawItem::Attr(RawAttr { name: name(property), value, form, references, expr: OnceLock::new() }));
+            let mut reads = Reads::default();
+            collect_reads(self.text, &property.value, strings, &mut reads);
+            items.push(RawItem::Attr(RawAttr {
+                name: name(property),
+                value: property.value.span,
+                form: Form::Json(strings),
+                is_volatile: reads.is_volatile,
+                references: reads.references.into(),
+                expr: OnceLock::new(),
+            }));
         }
         // Elsewhere a repeated property may be one of a provider's blocks.
         if matches!(parent, "lifecycle" | "precondition" | "postcondition" | "action_trigger") {
@@ -209,24 +206,30 @@ fn name(property: &Property) -> Name {
     Name { text: property.key.as_str().into(), span: property.key_span }
 }
 
-fn collect_references(text: &str, json: &Json, strings: Strings, out: &mut Vec<RawReference>) {
-    let string = |content: &str, span: Span, out: &mut Vec<RawReference>| {
+/// What the strings of one value refer to and call.
+#[derive(Default)]
+struct Reads {
+    references: Vec<RawReference>,
+    is_volatile: bool,
+}
+
+fn collect_reads(text: &str, json: &Json, strings: Strings, out: &mut Reads) {
+    let string = |content: &str, span: Span, out: &mut Reads| {
         let mut scanner = ValueScanner::new(Cursor::new(content, 0));
-        scanner.whole(strings);
+        out.is_volatile |= scanner.whole(strings) && scanner.is_volatile;
         if !scanner.references.is_empty() {
             let place = json::placer(text, span, content);
-            out.extend(scanner.references.into_iter().map(|found| RawReference { span: place(found.span), ..found }));
+            out.references
+                .extend(scanner.references.into_iter().map(|found| RawReference { span: place(found.span), ..found }));
         }
     };
     match &json.kind {
         JsonKind::String(content) => string(content, json.span, out),
-        JsonKind::Array(elements) => {
-            elements.iter().for_each(|element| collect_references(text, element, strings, out))
-        }
+        JsonKind::Array(elements) => elements.iter().for_each(|element| collect_reads(text, element, strings, out)),
         JsonKind::Object(properties) => {
             for property in properties {
                 string(&property.key, property.key_span, out);
-                collect_references(text, &property.value, strings, out);
+                collect_reads(text, &property.value, strings, out);
             }
         }
         JsonKind::Null | JsonKind::Bool(_) | JsonKind::Number => {}

@@ -135,17 +135,17 @@ impl Lowering<'_> {
                 [&choice.cond_expr, &choice.true_expr, &choice.false_expr].map(|part| self.expr(part)),
             )),
             Expression::FuncCall(call) => ExprKind::Call {
-                name: call
-                    .name
-                    .namespace
-                    .iter()
-                    .flat_map(|part| [part.as_str(), "::"])
-                    .chain([call.name.name.as_str()])
-                    .collect(),
+                name: Box::new(
+                    (call.name.namespace.iter().flat_map(|part| [part.as_str(), "::"]))
+                        .chain([call.name.name.as_str()])
+                        .collect(),
+                ),
                 arguments: call.args.iter().map(|argument| self.expr(argument)).collect(),
                 expand_last: call.args.expand_final(),
             },
-            Expression::Traversal(path) => ExprKind::Traversal(self.boxed(&path.expr), self.accesses(&path.operators)),
+            Expression::Traversal(path) => {
+                ExprKind::Traversal(self.boxed(&path.expr), self.accesses(&path.operators).into())
+            }
             Expression::UnaryOp(operation) => match operation.operator.value() {
                 UnaryOperator::Not => ExprKind::Not(self.boxed(&operation.expr)),
                 UnaryOperator::Neg => ExprKind::Negate(self.boxed(&operation.expr)),

@@ -27,11 +27,11 @@ mod view;
 
 pub(crate) use cursor::is_identifier;
 pub(crate) use fault::Problem;
-pub(crate) use file::VOLATILE_FUNCTIONS;
 pub use file::{MAX_FILE_BYTES, SourceFile, is_config_file, without_mark};
 pub(crate) use lower::{parse_expression, parse_json, parse_template};
 pub use span::{Location, Span};
 pub(crate) use spelling::{spelling, spelling_with};
 pub(crate) use summary::Step;
 pub(crate) use template::quote;
+pub(crate) use value::VOLATILE_FUNCTIONS;
 pub(crate) use view::{Attr, Block, Item, Reference};

@@ -57,7 +57,7 @@ impl Reader<'_> {
             _ => match self.cursor.word()? {
                 name if self.cursor.eat("(") => {
                     let (arguments, expand_last) = self.list(")")?;
-                    ExprKind::Call { name: name.into(), arguments, expand_last }
+                    ExprKind::Call { name: Box::new(name.into()), arguments: arguments.into(), expand_last }
                 }
                 "null" => ExprKind::Null,
                 name => name.parse().map_or_else(|_| ExprKind::Variable(name.into()), ExprKind::Bool),
@@ -72,7 +72,7 @@ impl Reader<'_> {
             } else if accesses.is_empty() {
                 return Some(base);
             } else {
-                let kind = ExprKind::Traversal(Box::new(base), fitted(accesses));
+                let kind = ExprKind::Traversal(Box::new(base), accesses.into());
                 return Some(Expr { span: self.cursor.span_from(start), kind });
             }
         }

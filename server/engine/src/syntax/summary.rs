@@ -45,6 +45,22 @@ pub(super) struct RawBlock {
     pub closed: bool,
     /// It holds no fault, at any depth.
     pub intact: bool,
+    /// Some argument is, at any depth.
+    pub is_volatile: bool,
+}
+
+impl RawBlock {
+    pub fn new(
+        name: Name,
+        labels: Box<[Name]>,
+        braces: Span,
+        items: Box<[RawItem]>,
+        closed: bool,
+        intact: bool,
+    ) -> Self {
+        let (names, is_volatile) = (Names::of(&items), items.iter().any(RawItem::is_volatile));
+        Self { name, labels, braces, items, names, closed, intact, is_volatile }
+    }
 }
 
 /// A rough set of the names in a block. Most searches are for one that is absent, and this ends them.
@@ -52,7 +68,7 @@ pub(super) struct RawBlock {
 pub(super) struct Names(u32);
 
 impl Names {
-    pub fn of(items: &[RawItem]) -> Self {
+    fn of(items: &[RawItem]) -> Self {
         Self(items.iter().fold(0, |all, item| all | Self::bit(&item.name().text)))
     }
 
@@ -84,14 +100,16 @@ pub(super) struct RawAttr {
     pub name: Name,
     pub value: Span,
     pub form: Form,
+    /// It calls a function that gives a new value on every run.
+    pub is_volatile: bool,
     pub references: Box<[RawReference]>,
     pub expr: OnceLock<Box<Expr>>,
 }
 
 impl PartialEq for RawAttr {
     fn eq(&self, other: &Self) -> bool {
-        (&self.name, self.value, self.form, &self.references)
-            == (&other.name, other.value, other.form, &other.references)
+        (&self.name, self.value, self.form, self.is_volatile, &self.references)
+            == (&other.name, other.value, other.form, other.is_volatile, &other.references)
     }
 }
 
@@ -173,6 +191,13 @@ impl RawItem {
         }
     }
 
+    pub fn is_volatile(&self) -> bool {
+        match self {
+            Self::Attr(attr) => attr.is_volatile,
+            Self::Block(block) => block.is_volatile,
+        }
+    }
+
     /// Feeds `state` what a top-level item adds to its module's index.
     pub fn hash_outline(&self, text: &str, state: &mut impl Hasher) {
         let Self::Block(block) = self else { return };
@@ -185,7 +210,7 @@ impl RawItem {
         for (number, name) in block.items.iter().map(|item| item.name().text.as_str()).enumerate() {
             match name {
                 _ if kind == "locals" => (number, name, matches!(block.items[number], Self::Attr(_))).hash(state),
-                "lifecycle" | "precondition" | "provider" => name.hash(state),
+                "lifecycle" | "precondition" => name.hash(state),
                 _ => {}
             }
         }

@@ -309,6 +309,39 @@ fn what_is_read_without_hcl_edit_equals_what_it_reads() {
 }
 
 #[test]
+fn a_block_is_volatile_only_by_a_call() {
+    let in_json = |value: &str| {
+        let text = format!(r#"{{"resource": {{"a_b": {{"c": {{"x": {{"y": ["{value}"]}}}}}}}}}}"#);
+        SourceFile::new(Path::new("/main.tf.json"), text)
+    };
+    for (value, expected) in [
+        ("${timestamp()}", true),
+        ("%{ if true }${lower(uuid /* new */ ())}%{ endif }", true),
+        ("timestamp()", false),
+        ("${var.uuid}${uuidv5(1, 2)}${provider::x::uuid()}", false),
+    ] {
+        for file in [file(&format!("a {{\n  b {{\n    x = \"{value}\" # uuid()\n  }}\n}}\n")), in_json(value)] {
+            assert_eq!(file.items().any(Item::calls_volatile_function), expected, "{}", file.text());
+        }
+    }
+}
+
+#[test]
+fn a_wrapped_reference_is_still_the_sole_one() {
+    for (value, expected) in [
+        ("local.a", true),
+        ("\"${ local.a }\"", true),
+        ("( # why?\n local.a /* or [0] */\n)", true),
+        ("local.a ? 1 : 0", false),
+        ("[local.a]", false),
+        ("local.a + local.b", false),
+    ] {
+        let file = file(&format!("x = {value}\n"));
+        assert_eq!(file.items().find_map(Item::attr).unwrap().sole_reference().is_some(), expected, "{value}");
+    }
+}
+
+#[test]
 fn any_edits_equal_a_cold_scan() {
     let pieces =
         ["", "{", "}", "\"", "\n", "\r", "/*", "*/", "<<E\n", "E\n", "[", "${", "é", "#", "=", "\nlocals {\n", "x "];

@@ -15,9 +15,14 @@ use super::template::Delimiter;
 /// hcl-edit's time doubles with each bracket that follows an operator, once anything inside fails to parse.
 const MAX_OPERAND_DEPTH: usize = 8;
 
+/// They give a new value on every run.
+pub(crate) const VOLATILE_FUNCTIONS: [&str; 4] = ["timestamp", "uuid", "bcrypt", "plantimestamp"];
+
 pub(super) struct ValueScanner<'a> {
     pub cursor: Cursor<'a>,
     pub references: SmallVec<[RawReference; 2]>,
+    /// It calls one of [`VOLATILE_FUNCTIONS`].
+    pub is_volatile: bool,
     /// hcl-edit must not be given this expression.
     pub too_complex: bool,
     /// `depends_on` still takes its references in quotes.
@@ -36,6 +41,7 @@ impl<'a> ValueScanner<'a> {
         Self {
             cursor,
             references,
+            is_volatile: false,
             too_complex: false,
             quoted_references: false,
             skeleton: None,
@@ -154,6 +160,7 @@ impl<'a> ValueScanner<'a> {
     }
 
     fn call(&mut self, mut name: &'a str, over_lines: bool) -> Scan {
+        self.is_volatile |= self.cursor.peek() == b'(' && VOLATILE_FUNCTIONS.contains(&name);
         while self.cursor.eat("::") {
             self.cursor.skip_trivia(over_lines);
             name = self.name("the name of a function")?;
@@ -343,7 +350,7 @@ pub(super) fn written_steps(cursor: &mut Cursor<'_>, over_lines: bool) -> Box<[S
     loop {
         let mut ahead = cursor.clone();
         ahead.skip_trivia(over_lines);
-        let Some(step) = written_step(&mut ahead, over_lines) else { return boxed(steps) };
+        let Some(step) = written_step(&mut ahead, over_lines) else { return boxed(steps.drain(..)) };
         steps.push(step);
         *cursor = ahead;
     }

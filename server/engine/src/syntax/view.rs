@@ -3,7 +3,6 @@
 use smol_str::SmolStr;
 
 use super::expr::{Expr, ExprKind};
-use super::file::{VOLATILE_FUNCTIONS, names_volatile_function};
 use super::summary::{Form, RawAttr, RawBlock, RawItem, RawReference, Step};
 use super::{Location, SourceFile, Span, lower};
 
@@ -90,9 +89,7 @@ impl<'a> Item<'a> {
     pub fn calls_volatile_function(self) -> bool {
         match self {
             Self::Attr(attr) => attr.calls_volatile_function(),
-            Self::Block(block) => {
-                block.file.names_volatile_function() && block.items().any(Self::calls_volatile_function)
-            }
+            Self::Block(block) => block.raw.is_volatile,
         }
     }
 
@@ -192,6 +189,11 @@ impl<'a> Block<'a> {
         self.named(name).find_map(Item::attr)
     }
 
+    /// Whether it holds an argument or a block of that name.
+    pub fn has(self, name: &str) -> bool {
+        self.named(name).next().is_some()
+    }
+
     fn named(self, name: &str) -> impl Iterator<Item = Item<'a>> {
         let items = if self.raw.names.may_hold(name) { &self.raw.items[..] } else { &[] };
         items.iter().filter(move |raw| raw.name().text == name).map(move |raw| Item::new(self.file, self.base, raw))
@@ -262,13 +264,7 @@ impl<'a> Attr<'a> {
 
     /// Whether it calls a function that gives a new value on every run.
     pub fn calls_volatile_function(self) -> bool {
-        let mut calls = false;
-        if self.file.names_volatile_function() && names_volatile_function(self.text()) {
-            self.expr().walk(&mut |part| {
-                calls |= matches!(&part.kind, ExprKind::Call { name, .. } if VOLATILE_FUNCTIONS.contains(&name.as_str()));
-            });
-        }
-        calls
+        self.raw.is_volatile
     }
 
     /// Where a part of [`Self::expr`] lies.
@@ -292,6 +288,14 @@ impl<'a> Attr<'a> {
 
     pub fn references(self) -> impl Iterator<Item = Reference<'a>> + Clone {
         self.raw.references.iter().map(move |raw| self.reference(raw))
+    }
+
+    /// Its one reference, if the value may be no more than that. Asking is far cheaper than parsing.
+    pub fn sole_reference(self) -> Option<Reference<'a>> {
+        let [only] = &*self.raw.references else { return None };
+        let (only, text, whole) = (self.reference(only), self.file.text(), self.value_span());
+        let after = text.get(only.span.end as usize..whole.end as usize).unwrap_or_default().trim_start();
+        (!after.starts_with(['?', '[', ',', '=', '!', '<', '>', '&', '|', ']'])).then_some(only)
     }
 
     /// The references that lie in a part of [`Self::expr`].

@@ -18,7 +18,7 @@ const MAX_LEVELS: usize = 3;
 fn entries(expr: &Expr) -> Vec<&(Expr, Expr)> {
     match &expr.unwrapped().kind {
         ExprKind::Object(entries) => entries.iter().filter(|(key, _)| key.as_str().is_some()).collect(),
-        ExprKind::Call { name, arguments, .. } if name == "merge" => arguments.iter().flat_map(entries).collect(),
+        ExprKind::Call { name, arguments, .. } if **name == "merge" => arguments.iter().flat_map(entries).collect(),
         _ => Vec::new(),
     }
 }

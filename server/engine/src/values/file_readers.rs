@@ -1,5 +1,9 @@
 //! Tells from its text whether a block may read a file, so that no other block is evaluated to find that out.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::Files;
 use super::files::FILE_ARGUMENTS;
 use crate::graph::{Instance, Node};
@@ -12,7 +16,8 @@ const MAX_HOPS: usize = 2;
 
 /// Whether some code may call `file`, `templatefile` or one of their kin. A comment may come before the bracket.
 fn calls_file_function(code: &str) -> bool {
-    code.match_indices("file").any(|(at, _)| {
+    static FILE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("file"));
+    FILE.find_iter(code.as_bytes()).any(|at| {
         let rest = code[at..].trim_start_matches(|letter: char| letter.is_ascii_alphanumeric());
         rest.trim_start().starts_with(['(', '/', '#', '\\'])
     })

@@ -42,8 +42,8 @@ impl<'a> Evaluation<'a> {
         let value = value.unwrap_or_else(|_| reader.by_spelling(attr));
         let sensitive = match &attr.expr().unwrapped().kind {
             _ if is_declared_sensitive(node) => Difference::Certain,
-            ExprKind::Call { name, .. } if name == "sensitive" => Difference::Certain,
-            ExprKind::Call { name, .. } if name == "nonsensitive" => Difference::None,
+            ExprKind::Call { name, .. } if **name == "sensitive" => Difference::Certain,
+            ExprKind::Call { name, .. } if **name == "nonsensitive" => Difference::None,
             _ if passes_marks_on(attr.expr()) => reader.sensitive,
             _ => reader.sensitive.min(Difference::Possible),
         };

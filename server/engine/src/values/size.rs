@@ -67,7 +67,7 @@ pub(crate) fn is_switch(decl: Decl<'_>) -> bool {
             ExprKind::Tuple(elements) => elements.len() <= 1,
             ExprKind::Object(entries) => entries.len() <= 1,
             ExprKind::Conditional(parts) => parts[1..].iter().all(at_most_one),
-            ExprKind::Call { name, arguments, .. } if name == "toset" => arguments.iter().all(at_most_one),
+            ExprKind::Call { name, arguments, .. } if **name == "toset" => arguments.iter().all(at_most_one),
             _ => false,
         }
     }

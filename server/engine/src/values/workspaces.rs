@@ -1,5 +1,6 @@
 //! Finds the maps that `terraform.workspace` indexes. Their keys are the names of workspaces.
 
+use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
 use crate::model::{Kind, Module};
@@ -33,22 +34,22 @@ impl Names<'_> {
     fn indexed(&self, expr: &Expr) -> Option<Expr> {
         let ExprKind::Traversal(base, steps) = &expr.kind else { return None };
         let at = steps.iter().position(|step| matches!(step, Access::Index(key) if self.is(key)))?;
-        Some(Expr { span: expr.span, kind: ExprKind::Traversal(base.clone(), steps[..at].to_vec()) })
+        Some(Expr { span: expr.span, kind: ExprKind::Traversal(base.clone(), steps[..at].into()) })
     }
+}
+
+fn names_workspace(file: &SourceFile) -> bool {
+    file.text().as_bytes().contains_str(".workspace")
 }
 
 pub(crate) fn indexed_by_workspace(module: &Module) -> Vec<Indexed<'_>> {
     let (mut names, mut found) = (Names::default(), Vec::new());
-    if !module.files.iter().any(|file| file.text().contains(".workspace")) {
+    if !module.files.iter().any(names_workspace) {
         return found;
     }
-    let reads = |names: &Names<'_>, attr: Attr<'_>| attr.references().any(|it| names.holds(it.root, it.steps));
     for _ in 0..MAX_ALIASES {
         let is_alias = |attr: Attr<'_>| {
-            attr.references().count() == 1
-                && reads(&names, attr)
-                && !attr.text().contains(['[', ',', '='])
-                && names.is(attr.expr())
+            attr.sole_reference().is_some_and(|it| names.holds(it.root, it.steps)) && names.is(attr.expr())
         };
         let aliases: Vec<_> = module.decls_of(Kind::Local).filter(|it| it.value().is_some_and(is_alias)).collect();
         if aliases.len() == names.0.len() {
@@ -64,7 +65,7 @@ pub(crate) fn indexed_by_workspace(module: &Module) -> Vec<Indexed<'_>> {
     };
     let visit = |attr: Attr<'_>| attr.references().any(is_argument);
     let may_index =
-        |file: &&SourceFile| file.text().contains(".workspace") || names.0.iter().any(|it| file.text().contains(it));
+        |file: &&SourceFile| names_workspace(file) || names.0.iter().any(|it| file.text().as_bytes().contains_str(it));
     for block in module.files.iter().filter(may_index).flat_map(SourceFile::blocks) {
         Item::Block(block).each_attr(&mut |attr| {
             let Some(expr) = visit(attr).then(|| attr.expr()) else { return };

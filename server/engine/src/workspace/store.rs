@@ -138,9 +138,9 @@ impl Workspace {
     }
 
     pub fn file(&self, path: &Path) -> Option<&SourceFile> {
-        let name = path.file_name()?;
+        let name = path.file_name()?.to_string_lossy();
         let files = &self.0.folders.get(path.parent()?)?.module.folder.files;
-        files.iter().find(|file| file.path().file_name() == Some(name))
+        files.iter().find(|file| file.name() == name)
     }
 
     /// Whether every declaration was seen, in the module and in all that calls it.

@@ -109,7 +109,7 @@ fn forcing_arguments<'a>(
 ) -> Vec<(Written<'a>, Weight, Likelihood)> {
     let Some(facts) = node.facts().resource else { return Vec::new() };
     let mut found = Vec::new();
-    for written in written_in(node.decl.arguments()) {
+    for written in written_in(node.decl.arguments().filter(|item| facts.may_force(item.effective_name()))) {
         match facts.forces(&written.path) {
             forces @ (Forces::Always | Forces::Conditional) => found.push((written, forces)),
             _ if written.is_whole() => {

@@ -79,7 +79,9 @@ impl Tracer {
 
     /// Where the value of an argument is written, if the argument only passes it on.
     pub fn origin<'a>(&self, node: Node<'a>, attr: Attr<'a>) -> (Node<'a>, Attr<'a>) {
-        let next = |&(node, attr): &(Node<'a>, Attr<'a>)| self.aliased(Site { node, attr, bound: None }, attr.expr());
+        let next = |&(node, attr): &(Node<'a>, Attr<'a>)| {
+            attr.sole_reference().and_then(|_| self.aliased(Site { node, attr, bound: None }, attr.expr()))
+        };
         std::iter::successors(Some((node, attr)), next).take(16).last().unwrap_or((node, attr))
     }
 

@@ -62,9 +62,11 @@ fn condition(change: PlannedChange<'_, '_>, report: &mut Report<'_>) {
 /// A list of other resources is left out, since the shift starts with those.
 fn numbered_list(tracer: &Tracer, node: Node<'_>) -> Option<Vec<String>> {
     let (home, attr) = tracer.origin(node, node.decl.repetition().attr()?);
+    // Searching is far cheaper than parsing.
+    let naming = |word| attr.text().contains(word).then(|| attr.expr());
     let list = match node.decl.repetition() {
-        Repetition::Count(_) => counted(attr.expr()).filter(|_| home.instance.id == node.instance.id)?,
-        _ => keyed_by_position(attr.expr()).filter(|list| is_list(tracer, home, attr, list))?,
+        Repetition::Count(_) => counted(naming("length")?).filter(|_| home.instance.id == node.instance.id)?,
+        _ => keyed_by_position(naming("=>")?).filter(|list| is_list(tracer, home, attr, list))?,
     };
     let mut named = attr.references_in(list).filter_map(|reference| home.instance.resolve(reference));
     (!named.any(|(named, _)| named.is_resource())).then(|| attr.references_in(list).map(|it| it.to_string()).collect())
@@ -73,7 +75,7 @@ fn numbered_list(tracer: &Tracer, node: Node<'_>) -> Option<Vec<String>> {
 /// The `LIST` of `length(LIST)`, which may be a result of a conditional.
 fn counted(count: &Expr) -> Option<&Expr> {
     match &count.unwrapped().kind {
-        ExprKind::Call { name, arguments, .. } if name == "length" => arguments.first(),
+        ExprKind::Call { name, arguments, .. } if **name == "length" => arguments.first(),
         ExprKind::Conditional(parts) => parts[1..].iter().find_map(counted),
         _ => None,
     }
@@ -85,7 +87,7 @@ fn keyed_by_position(map: &Expr) -> Option<&Expr> {
         ExprKind::Conditional(parts) => parts[1..].iter().find_map(keyed_by_position),
         ExprKind::For(tree) => {
             let key = match &tree.key.as_ref()?.unwrapped().kind {
-                ExprKind::Call { name, arguments, .. } if name == "tostring" => &arguments.first()?.kind,
+                ExprKind::Call { name, arguments, .. } if **name == "tostring" => &arguments.first()?.kind,
                 key => key,
             };
             matches!(key, ExprKind::Variable(name) if tree.over.key.as_ref() == Some(name))
@@ -137,7 +139,7 @@ fn reads_at_index(attr: Attr<'_>, list: &[String]) -> bool {
             ExprKind::Traversal(_, accesses) => {
                 accesses.iter().any(|it| matches!(it, Access::Index(key) if is_index(key)))
             }
-            ExprKind::Call { name, arguments, .. } => name == "element" && arguments.get(1).is_some_and(is_index),
+            ExprKind::Call { name, arguments, .. } => **name == "element" && arguments.get(1).is_some_and(is_index),
             _ => false,
         };
         let own = attr.references_in(part).take_while(|it| it.root != "count").map(|it| it.to_string());

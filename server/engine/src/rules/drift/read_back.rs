@@ -89,7 +89,7 @@ fn sliced_length<'a>(tracer: &Tracer, node: Node<'a>, attr: Attr<'a>) -> Option<
     let (node, attr) = tracer.origin(node, attr);
     let ExprKind::Call { name, arguments, .. } = &attr.expr().unwrapped().kind else { return None };
     let bound = |at: usize| tracer.values.of(node.instance, arguments.get(at)?, Given::Defaults).to_index().ok();
-    bound(2).filter(|_| name == "slice")?.checked_sub(bound(1)?)
+    bound(2).filter(|_| **name == "slice")?.checked_sub(bound(1)?)
 }
 
 /// Whether the value, or an entry of the list that it is, is one of `attributes` of a type that ends in `ending`.

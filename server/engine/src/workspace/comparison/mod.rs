@@ -11,10 +11,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::pairs::Pair;
 use super::Workspace;
+use crate::edit::text::{line_start, next_line};
 use crate::model::{Deployment, Pattern};
 use crate::planner;
 use crate::terragrunt::Repository;
@@ -44,10 +46,16 @@ pub struct Edited {
 
 /// Whether a text may name a path outside its module's folder, other than as the source of a module.
 pub fn names_outer_path(text: &str) -> bool {
-    let climbs = |text: &str| ["../", "..\"", "dirname("].iter().any(|word| text.contains(word));
     let is_source =
         |line: &str| line.trim_start().strip_prefix("source").is_some_and(|it| it.trim_start().starts_with('='));
-    climbs(text) && text.lines().any(|line| climbs(line) && (!is_source(line) || line.contains('(')))
+    let mut climbs = ["../", "..\"", "dirname("].into_iter().flat_map(|word| text.as_bytes().find_iter(word));
+    let mut passed = 0..0;
+    climbs.any(|at| {
+        !passed.contains(&at) && {
+            passed = line_start(text, at)..next_line(text, at);
+            !is_source(&text[passed.clone()]) || text[passed.clone()].contains('(')
+        }
+    })
 }
 
 /// Its deployments go by their numbers, in order of name. Any of them may be asked about from any thread.
@@ -121,5 +129,19 @@ impl<'a> Comparison<'a> {
             let named = self.edited.files.iter().filter(|file| pattern.may_equal(&Pattern::of_path(file)));
             named.map(|file| (file.as_path(), *why))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::names_outer_path;
+
+    #[test]
+    fn the_source_of_a_module_is_no_outer_path() {
+        let source = "  source = \"../../m\"\r\n";
+        assert!(!names_outer_path(&source.repeat(2)));
+        for line in ["x = \"../a\"", "x = \"${path.module}/..\"", "x = dirname(y)", "source = file(\"../a\")"] {
+            assert!(names_outer_path(&[source, line].concat()) && names_outer_path(line), "{line}");
+        }
     }
 }

@@ -39,7 +39,7 @@ pub(super) struct Keys {
 
 pub(super) fn length_of(expr: &Expr) -> Option<&Expr> {
     match &expr.unwrapped().kind {
-        ExprKind::Call { name, arguments, expand_last: false } if name == "length" && arguments.len() == 1 => {
+        ExprKind::Call { name, arguments, expand_last: false } if **name == "length" && arguments.len() == 1 => {
             Some(arguments[0].unwrapped())
         }
         _ => None,

@@ -138,7 +138,7 @@ impl<'k, 'a> Rewriter<'k, 'a> {
         let is_list =
             |span| one_line(attr.file, span).is_some_and(|it| it == self.list || format!("({it})") == self.list);
         find(it, |part| match &part.kind {
-            ExprKind::Call { name, arguments, .. } if name == "element" => {
+            ExprKind::Call { name, arguments, .. } if **name == "element" => {
                 matches!(&arguments[..], [list, index] if is_it(index) && is_list(span(list))).then(|| span(part))
             }
             ExprKind::Traversal(_, steps) if steps.iter().any(|it| matches!(it, Access::Index(key) if is_it(key))) => {
