@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use bstr::ByteSlice;
 use lifecycle_engine::{Edit, Finding, Location, SourceFile, Span};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -146,27 +147,27 @@ impl File {
     fn lines(&self) -> &Lines {
         self.lines.get_or_init(|| {
             let text = self.text();
-            let totals = text.as_bytes().chunks(STRIDE).scan(0, |total, chunk| {
-                *total += characters(chunk);
+            let totals = (0..text.len() / STRIDE).scan(0, |total, stride| {
+                *total += characters(text, stride * STRIDE..(stride + 1) * STRIDE);
                 Some(*total)
             });
             Lines {
-                starts: [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect(),
+                starts: [0].into_iter().chain(text.as_bytes().find_iter("\n").map(|at| at + 1)).collect(),
                 characters: [0].into_iter().chain(totals).collect(),
             }
         })
     }
 
     fn position(&self, offset: usize) -> (usize, usize) {
-        let (lines, bytes) = (self.lines(), self.text().as_bytes());
-        let before = |at: usize| lines.characters[at / STRIDE] + characters(&bytes[at - at % STRIDE..at]);
-        let offset = offset.min(bytes.len());
+        let (lines, text) = (self.lines(), self.text());
+        let before = |at: usize| lines.characters[at / STRIDE] + characters(text, at - at % STRIDE..at);
+        let offset = offset.min(text.len());
         let line = lines.starts.partition_point(|&start| start <= offset);
         (line, before(offset) - before(lines.starts[line - 1]) + 1)
     }
 }
 
-/// Counts the bytes that start a character.
-fn characters(bytes: &[u8]) -> usize {
-    bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count()
+/// Counts those that start in a range of bytes.
+fn characters(text: &str, range: Range<usize>) -> usize {
+    text[text.ceil_char_boundary(range.start)..text.ceil_char_boundary(range.end)].chars().count()
 }

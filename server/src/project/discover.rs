@@ -8,7 +8,7 @@ use ignore::{WalkBuilder, WalkState};
 
 use super::baseline::BASELINE_FILE;
 use super::config::CONFIG_FILE;
-use super::deployments::is_input_file;
+use super::deployments::{is_input_file, name_of};
 use super::folder::{DATA_FOLDER, Unreadable};
 use super::paths::folder_of;
 use super::patterns::Patterns;
@@ -19,7 +19,7 @@ const SKIPPED: [&str; 5] = [DATA_FOLDER, ".terragrunt-cache", ".terragrunt-stack
 
 /// Whether a search for the user's own modules passes over a folder.
 pub(super) fn is_skipped(folder: &Path) -> bool {
-    SKIPPED.iter().any(|name| folder.ends_with(name)) || holds_downloads(folder)
+    SKIPPED.contains(&name_of(folder)) || holds_downloads(folder)
 }
 
 /// The folder in which callers are sought: that of the nearest configuration file, else of the nearest baseline,

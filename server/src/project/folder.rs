@@ -158,7 +158,7 @@ impl Tree {
                 Ok((file, stamp, target)) => {
                     into.folder.files.push(file);
                     into.links.extend(target.map(|target| (path.clone(), target)));
-                    into.stamps.record(path, stamp);
+                    into.stamps.record(&path, stamp);
                 }
                 Err(error) => {
                     into.stamps.watch(&*self.source, &path);

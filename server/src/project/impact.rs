@@ -152,17 +152,14 @@ impl Project {
         });
         let comparison = Comparison::new(versions, edited, &|dir| self.name_of(dir));
 
-        let users: FxHashSet<_> = [old, new]
-            .into_iter()
-            .flat_map(|it| it.workspace.above(request.modules.iter().map(PathBuf::as_path)))
-            .collect();
+        let users = [old, new].map(|it| it.workspace.above(request.modules.iter().map(PathBuf::as_path)));
         let is_named = |path: &Path| {
             request.named.is_some_and(|named| path.starts_with(named)) || request.modules.contains(folder_of(path))
         };
         let is_wanted = |it: &Deployment| {
             request.named.is_some_and(|named| it.dir.starts_with(named))
                 || request.modules.contains(&it.dir)
-                || users.contains(it.root.as_path())
+                || users.iter().any(|users| users.contains(it.root.as_path()))
                 || it.var_files().iter().any(|file| is_named(file.path()))
         };
         let wanted: BTreeSet<_> =

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use bstr::Finder;
 use lifecycle_engine::{SourceFile, State, names_outer_path};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,9 +14,6 @@ use super::folder::Tree;
 use super::patterns::Patterns;
 use super::source::{Disk, Stamps};
 use super::{Progress, map_folders, threads};
-
-/// A file without any of these has no backend and reads no state.
-const STATE_WORDS: [&str; 5] = ["backend \"", "\"backend\"", "cloud {", "terraform_remote_state\"", "tfe_outputs\""];
 
 /// It keeps no text.
 #[derive(Clone, Default)]
@@ -119,7 +117,7 @@ impl Scan {
             let Some((path, Ok(raw))) = tree.read_entry(dir, &name, kind) else { continue };
             let text = String::from_utf8(raw.bytes).unwrap_or_default();
             scan.climbs |= names_outer_path(&text);
-            if may_call_a_folder(&text) || STATE_WORDS.iter().any(|word| text.contains(word)) {
+            if is_worth_parsing(&text) {
                 let file = SourceFile::new(&path, text);
                 let (written, read) = file.states();
                 scan.called.extend(file.called_folders());
@@ -127,15 +125,21 @@ impl Scan {
                 scan.read.extend(read);
             }
             scan.link_targets.extend(raw.target);
-            scan.stamps.record(path, raw.stamp);
+            scan.stamps.record(&path, raw.stamp);
         }
         scan
     }
 }
 
-/// Most files have no local call, and searching is far cheaper than parsing.
-fn may_call_a_folder(text: &str) -> bool {
-    text.contains("module") && [r#""./"#, r#""../"#, r#"".\"#, r#""..\"#].iter().any(|start| text.contains(start))
+/// Most files call no folder, have no backend and read no state, and searching is far cheaper than parsing.
+fn is_worth_parsing(text: &str) -> bool {
+    const STATES: [&str; 5] = ["backend \"", "\"backend\"", "cloud {", "terraform_remote_state\"", "tfe_outputs\""];
+    const FOLDERS: [&str; 4] = [r#""./"#, r#""../"#, r#"".\"#, r#""..\"#];
+    static WORDS: LazyLock<[Vec<Finder<'_>>; 3]> =
+        LazyLock::new(|| [&STATES[..], &["module"], &FOLDERS].map(|words| words.iter().map(Finder::new).collect()));
+    let has_any = |words: &[Finder<'_>]| words.iter().any(|word| word.find(text).is_some());
+    let [states, module, folders] = &*WORDS;
+    has_any(states) || (has_any(module) && has_any(folders))
 }
 
 /// `start` and everything that `next` leads to from there.

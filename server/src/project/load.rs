@@ -44,8 +44,9 @@ impl Project {
         let Some(index) = self.index.clone() else { return };
         let above = closure(dirs.iter().map(|dir| self.real_folder(dir).to_owned()), |dir| index.callers(dir));
         self.read_new(above.iter().cloned(), progress);
-        // A fix can reach any module under those roots, and is safe only if that module's other callers agree.
-        let reached = closure(above, |dir| self.called_folders(dir));
+        // A fix can reach any resource under those roots, and is safe only if its module's other callers agree.
+        let mut reached = closure(above, |dir| self.called_folders(dir));
+        reached.retain(|dir| self.workspace.manages_objects(dir));
         self.read_new(closure(reached, |dir| index.callers(dir)), progress);
     }
 

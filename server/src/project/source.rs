@@ -77,22 +77,22 @@ impl Stamp {
 
 /// The paths that something was built from, as they were then.
 #[derive(Clone, Default)]
-pub(super) struct Stamps(Vec<(PathBuf, Stamp)>);
+pub(super) struct Stamps(Vec<(Box<Path>, Stamp)>);
 
 impl Stamps {
-    pub(super) fn record(&mut self, path: PathBuf, stamp: Stamp) {
-        self.0.push((path, stamp));
+    pub(super) fn record(&mut self, path: &Path, stamp: Stamp) {
+        self.0.push((path.into(), stamp));
     }
 
     pub(super) fn watch(&mut self, source: &dyn Source, path: &Path) {
-        self.record(path.to_owned(), source.stamp(path));
+        self.record(path, source.stamp(path));
     }
 
     /// Reads a supporting file, and watches it whether or not it exists.
     pub(super) fn text(&mut self, source: &dyn Source, path: &Path) -> io::Result<String> {
         let text = source.text(path);
         match &text {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => self.record(path.to_owned(), Stamp::Absent),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => self.record(path, Stamp::Absent),
             _ => self.watch(source, path),
         }
         text

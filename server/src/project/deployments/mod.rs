@@ -66,7 +66,9 @@ struct Found {
 impl Deployments {
     /// Drops what rests on these files, or on a folder around one. The next [`Project::deploy`] makes it anew.
     pub fn forget<'a>(&mut self, files: impl Iterator<Item = &'a Path>) {
-        let mut changed: FxHashSet<_> = files.flat_map(Path::ancestors).map(Path::to_owned).collect();
+        let mut changed = FxHashSet::default();
+        // It stops at the first folder that is known, since those above it are too.
+        files.for_each(|file| _ = file.ancestors().all(|path| changed.insert(path.to_owned())));
         let links = self.links.iter().filter(|(_, target)| changed.contains(*target));
         changed.extend(links.map(|(link, _)| link.clone()).collect::<Vec<_>>());
         if self.files.keys().any(|file| changed.contains(file)) {

@@ -91,11 +91,12 @@ impl Project {
         let mut units = Some(&self.deployments.units).filter(|units| !units.is_current)?.clone();
         let listed =
             self.deployments.layout.inputs.iter().filter(|file| defines_units(file) && !self.has_deployment_flags());
-        let mut pending: BTreeSet<_> = listed.filter(|file| !units.by_file.contains_key(*file)).cloned().collect();
+        let known: FxHashSet<_> = units.by_file.keys().collect();
+        let mut pending: BTreeSet<_> = listed.filter(|file| !known.contains(file)).cloned().collect();
         loop {
             let defined: Vec<_> =
                 pending.into_par_iter().map(|file| (Arc::new(self.defined_by(&file, reading)), file)).collect();
-            units.by_file.extend(defined.into_iter().map(|(defined, file)| (file, defined)));
+            units.by_file.append(&mut defined.into_iter().map(|(defined, file)| (file, defined)).collect());
             // A dependency may lie outside the folder that was searched.
             let all = || units.by_file.values().flat_map(|defined| &defined.deployments);
             let known: FxHashSet<_> = all().map(|unit| &unit.dir).collect();
