@@ -18,10 +18,17 @@ pub const EDITS: usize = 20_000;
 const TIMED: usize = 1_000;
 const PAUSE: Duration = Duration::from_millis(20);
 
-/// Each keystroke types or deletes the last letter of the key, which changes both the findings and the graph.
 const PROBE: &str =
     "resource \"terraform_data\" \"probe\" {\n  lifecycle {\n    create_before_destroy = true\n  }\n}\n\n";
-const COLUMN: usize = "    create_before_destro".len();
+
+/// A letter of the probe, by line and column. Each keystroke types or deletes it.
+#[derive(Clone, Copy)]
+struct Letter(usize, usize, &'static str);
+
+/// It changes both the findings and the graph.
+const IN_KEY: Letter = Letter(2, "    create_before_destro".len(), "y");
+/// It changes what the module declares too, so that less can be reused.
+const IN_NAME: Letter = Letter(0, "resource \"terraform_data\" \"prob".len(), "e");
 
 /// Times are in milliseconds.
 pub struct Figures {
@@ -84,10 +91,10 @@ impl Server {
         self.wait(|message| message["params"]["version"] == version && message["params"]["uri"] == uri);
     }
 
-    fn keystroke(&mut self, number: usize) -> f64 {
-        let (version, letter) = (number + 2, "y".repeat(number % 2));
-        let at = |column| json!({ "line": 2, "character": column });
-        let change = json!({ "range": { "start": at(COLUMN), "end": at(COLUMN + 1 - letter.len()) }, "text": letter });
+    fn keystroke(&mut self, number: usize, Letter(line, column, letter): Letter) -> f64 {
+        let (version, letter) = (number + 2, letter.repeat(number % 2));
+        let at = |column| json!({ "line": line, "character": column });
+        let change = json!({ "range": { "start": at(column), "end": at(column + 1 - letter.len()) }, "text": letter });
         let params = json!({ "textDocument": { "uri": self.uri, "version": version }, "contentChanges": [change] });
         let typed = Instant::now();
         self.send(json!({ "method": "textDocument/didChange", "params": params }));
@@ -96,9 +103,9 @@ impl Server {
     }
 
     /// Keystrokes with a pause after each, once the rest of the workspace has been indexed in the background.
-    fn typing(&mut self) -> Vec<f64> {
+    fn typing(&mut self, letter: Letter) -> Vec<f64> {
         sleep(Duration::from_secs(2));
-        (0..TIMED).map(|number| (self.keystroke(number), sleep(PAUSE)).0).collect()
+        (0..TIMED).map(|number| (self.keystroke(number, letter), sleep(PAUSE)).0).collect()
     }
 
     /// Replaces the text, and waits for its hints. Returns the time, and whether one of them tells of a replacement.
@@ -149,10 +156,10 @@ pub fn measure(root: &Path, file: &Path) -> Figures {
     let start = || (Instant::now(), Server::open(root, file, &text));
     let first = median((0..crate::RUNS).map(|_| start()).map(|(started, _server)| since(started)).collect());
     let (_, mut server) = start();
-    let latencies = server.typing();
+    let latencies = server.typing(IN_KEY);
     let early = server.peak_megabytes();
     for number in TIMED..EDITS {
-        server.keystroke(number);
+        server.keystroke(number, IN_KEY);
     }
     let peak_megabytes = early.zip(server.peak_megabytes());
     let resources = text.lines().enumerate().filter(|(_, line)| line.starts_with("resource \"")).skip(1);
@@ -165,9 +172,15 @@ pub fn measure(root: &Path, file: &Path) -> Figures {
 pub fn in_short(root: &Path, file: &Path) -> (f64, Option<f64>) {
     let text = PROBE.to_owned() + &std::fs::read_to_string(file).unwrap();
     let mut server = Server::open(root, file, &text);
-    let keystroke = median(server.typing());
+    let keystroke = median(server.typing(IN_KEY));
     server.hints(TIMED + 2, &text);
     (keystroke, server.peak_megabytes())
+}
+
+/// The median of a keystroke in the name of a block.
+pub fn in_name(root: &Path, file: &Path) -> f64 {
+    let text = PROBE.to_owned() + &std::fs::read_to_string(file).unwrap();
+    median(Server::open(root, file, &text).typing(IN_NAME))
 }
 
 /// The median time from an edit of a committed text to the hint that tells what it replaces.

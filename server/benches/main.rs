@@ -28,7 +28,7 @@ fn main() {
     cold_check(&root);
     let [copy, file] = impact::committed_copy(&root, &file, &scratch.path().join("copy"));
     let keystroke = editor(&copy, &file, tflint(file.parent().unwrap(), scratch.path()));
-    paths.for_each(|shared| shared_module(&copy, &copy.join(shared), keystroke));
+    paths.for_each(|shared| shared_module(&copy, [&copy.join(shared), &file], keystroke));
     impact::one_root(&copy, file.parent().unwrap(), keystroke);
     impact::deployments();
     scaling("files", 40, generate::workspace, check);
@@ -107,11 +107,14 @@ fn editor(root: &Path, file: &Path, tflint: Option<f64>) -> f64 {
     session.median
 }
 
-fn shared_module(root: &Path, file: &Path, in_root: f64) {
+fn shared_module(root: &Path, [file, root_file]: [&Path; 2], in_root: f64) {
     let (keystroke, peak) = editing::in_short(root, file);
     let ratio = keystroke / in_root;
     println!("| Keystroke in a shared module | {keystroke:.2} ms | In a root, {in_root:.2} ms | {ratio:.1} times |");
     peak.into_iter().for_each(|peak| println!("| Peak memory there | {peak:.1} MB | | |"));
+    let [keystroke, in_root] = [file, root_file].map(|file| editing::in_name(root, file));
+    let ratio = keystroke / in_root;
+    println!("| One in a block's name there | {keystroke:.2} ms | In a root, {in_root:.2} ms | {ratio:.1} times |");
 }
 
 fn scaling(what: &str, size: usize, write: fn(&Path, usize) -> PathBuf, run: fn(&Path) -> Cost) {
