@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use bstr::Finder;
 use lifecycle_engine::{SourceFile, State, names_outer_path};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::deployments::Layout;
 use super::discover::discover;
 use super::folder::Tree;
+use super::mentions::is_worth_parsing;
 use super::patterns::Patterns;
 use super::source::{Disk, Stamps};
 use super::{Progress, map_folders, threads};
@@ -111,7 +111,7 @@ impl CallIndex {
 
 impl Scan {
     fn of(tree: &Tree, dir: &Path) -> Self {
-        let mut scan = Self::default();
+        let (mut scan, mut computes_source) = (Self::default(), false);
         scan.stamps.watch(&*tree.source, dir);
         for (name, kind) in tree.source.list(dir).unwrap_or_default() {
             let Some((path, Ok(raw))) = tree.read_entry(dir, &name, kind) else { continue };
@@ -121,25 +121,18 @@ impl Scan {
                 let file = SourceFile::new(&path, text);
                 let (written, read) = file.states();
                 scan.called.extend(file.called_folders());
+                computes_source |= file.computes_source();
                 scan.written.extend(written);
                 scan.read.extend(read);
             }
             scan.link_targets.extend(raw.target);
             scan.stamps.record(&path, raw.stamp);
         }
+        if computes_source {
+            scan.called.extend(tree.read_folder(dir, None).folder.indexed(dir).called_folders().map(Path::to_owned));
+        }
         scan
     }
-}
-
-/// Most files call no folder, have no backend and read no state, and searching is far cheaper than parsing.
-fn is_worth_parsing(text: &str) -> bool {
-    const STATES: [&str; 5] = ["backend \"", "\"backend\"", "cloud {", "terraform_remote_state\"", "tfe_outputs\""];
-    const FOLDERS: [&str; 4] = [r#""./"#, r#""../"#, r#"".\"#, r#""..\"#];
-    static WORDS: LazyLock<[Vec<Finder<'_>>; 3]> =
-        LazyLock::new(|| [&STATES[..], &["module"], &FOLDERS].map(|words| words.iter().map(Finder::new).collect()));
-    let has_any = |words: &[Finder<'_>]| words.iter().any(|word| word.find(text).is_some());
-    let [states, module, folders] = &*WORDS;
-    has_any(states) || (has_any(module) && has_any(folders))
 }
 
 /// `start` and everything that `next` leads to from there.

@@ -72,6 +72,7 @@ impl Project {
         if !is_config_file(name_of(&path)) {
             return self.redeploy(&path);
         }
+        let called = self.called_folders(folder_of(&path));
         let names_workspaces =
             self.deployments.has_workspaces(folder_of(&path)) || file.text().contains("[terraform.workspace]");
         if self.workspace.file(file.path()).is_some() {
@@ -80,6 +81,9 @@ impl Project {
             self.link_fetched(&dir);
         } else {
             self.install(folder_of(file.path()));
+        }
+        if called != self.called_folders(folder_of(&path)) {
+            self.complete.clear();
         }
         if names_workspaces || self.deployments.units.extend(folder_of(&path)) {
             self.redeploy(&path);
@@ -98,6 +102,7 @@ impl Project {
         let files: Vec<_> = texts.into_iter().map(|(path, text)| self.keep_overlay(&path, text)).collect();
         let dirs: FxHashSet<_> = files.iter().map(|file| folder_of(file.path())).collect();
         self.install_all(dirs);
+        self.complete.clear();
     }
 
     /// Records unsaved text without telling the engine.
@@ -108,9 +113,6 @@ impl Project {
             Some(file) => file.edited(text),
             None => SourceFile::new(&path, text),
         };
-        if known.map(SourceFile::called_folders).unwrap_or_default() != file.called_folders() {
-            self.complete.clear();
-        }
         self.overlays.entry(folder_of(&path).to_owned()).or_default().insert(path, file.clone());
         file
     }
@@ -161,9 +163,7 @@ impl Project {
     }
 
     pub(crate) fn called_folders(&self, dir: &Path) -> Vec<PathBuf> {
-        let saved = self.folders.get(dir).into_iter().flat_map(|contents| &contents.folder.files);
-        let files = saved.chain(self.overlays.get(dir).into_iter().flat_map(BTreeMap::values));
-        files.flat_map(SourceFile::called_folders).map(|called| self.real_folder(&called).to_owned()).collect()
+        self.workspace.called_folders(dir).map(|called| self.real_folder(called).to_owned()).collect()
     }
 
     fn read_new(&mut self, dirs: impl IntoIterator<Item = PathBuf>, progress: Progress<'_>) {

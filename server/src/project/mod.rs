@@ -15,6 +15,7 @@ mod impact;
 mod index;
 mod inputs;
 mod load;
+mod mentions;
 mod omissions;
 pub(crate) mod paths;
 mod patterns;

@@ -70,6 +70,24 @@ fn callers_are_sought_in_the_project() {
 }
 
 #[test]
+fn a_caller_is_found_however_its_source_is_written() {
+    let values = "locals {\n  name = \"role\"\n  path = \"../modules/role\"\n}\nvariable \"up\" { default = \"..\" }\n";
+    for source in
+        ["local.path", "\"../modules/${local.name}\"", "\"${var.up}/modules/role\"", "/* */ \"../modules/role\""]
+    {
+        let caller = CREATES_FIRST.replace("\"../modules/role\"", source);
+        assert_ne!(caller, CREATES_FIRST);
+        let project =
+            Sandbox::new(&[("app/main.tf", &caller), ("app/values.tf", values), ("modules/role/main.tf", FIXED_NAME)]);
+        assert_eq!(project.findings("modules/role"), ["modules/role/main.tf:2 warning cbd-name-collision"], "{source}");
+        project.run("check app --diff").exits(1);
+        project
+            .write("other/main.tf", &format!("{values}module \"role\" {{\n  source = {source}\n  path = \"/\"\n}}\n"));
+        project.run("check app --diff").exits(0);
+    }
+}
+
+#[test]
 fn the_root_of_the_file_system_is_not_searched_for_callers() {
     let project = Sandbox::new(&[("app/main.tf", CREATES_FIRST), ("modules/role/main.tf", FIXED_NAME)]);
     let top = project.root().ancestors().last().unwrap();

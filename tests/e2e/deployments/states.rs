@@ -49,6 +49,17 @@ fn each_backend_is_matched_by_its_own_keys() {
 }
 
 #[test]
+fn a_reader_is_found_however_its_header_is_written() {
+    for header in ["data terraform_remote_state up", "data\t\"terraform_remote_state\"\t\"up\""] {
+        let reader =
+            root("", Some(&reads("net")), "UP.value").replace("data \"terraform_remote_state\" \"up\"", header);
+        let project = Edited::new(&[("net/main.tf", &root(&s3("net"), None, "\"a1\"")), ("app/main.tf", &reader)]);
+        let expected = ["app", "net"].map(|name| format!("{name} terraform_data.x replace"));
+        assert_eq!(project.edit("net/main.tf", "a1", "a2").changes_with("net"), expected, "{header}");
+    }
+}
+
+#[test]
 fn outputs_are_followed_one_by_one_to_any_depth() {
     let project = Edited::new(&[
         ("a/main.tf", &root(&s3("a"), None, "\"a1\"")),

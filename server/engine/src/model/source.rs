@@ -9,6 +9,7 @@ use smol_str::SmolStr;
 use super::{Address, Decl, DeclId, Kind, Module};
 use crate::eval::{Error, Lookup, Scope, Value, evaluate};
 use crate::syntax::SourceFile;
+use crate::syntax::expr::Expr;
 
 /// A source that lies behind more local values than this is unknown.
 const MAX_DEPTH: usize = 16;
@@ -120,8 +121,17 @@ impl SourceFile {
 
     /// The same if it were a file of the module in `dir`.
     pub(super) fn called_from(&self, dir: &Path) -> Vec<PathBuf> {
+        self.sources().filter_map(|source| local_folder(dir, source.as_str()?)).collect()
+    }
+
+    /// Whether it has a call whose source is no literal. Only its whole module can tell where that leads.
+    pub fn computes_source(&self) -> bool {
+        self.sources().any(|source| source.as_str().is_none())
+    }
+
+    fn sources(&self) -> impl Iterator<Item = &Expr> {
         let calls = self.blocks().filter(|block| block.name() == "module");
-        calls.filter_map(|call| local_folder(dir, call.attr("source")?.expr().as_str()?)).collect()
+        calls.filter_map(|call| Some(call.attr("source")?.expr()))
     }
 }
 

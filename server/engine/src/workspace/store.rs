@@ -48,12 +48,22 @@ impl Folder {
     }
 }
 
+impl Indexed {
+    pub fn called_folders(&self) -> impl Iterator<Item = &Path> {
+        called_folders(&self.0)
+    }
+}
+
+/// Those of the local modules that it calls.
+fn called_folders(module: &Module) -> impl Iterator<Item = &Path> {
+    module.calls().iter().filter_map(|call| call.folder.as_deref())
+}
+
 fn callees(module: &Module) -> FxHashSet<Arc<Path>> {
     if let Some(real) = &module.folder.real_path {
         return FxHashSet::from_iter([real.as_path().into()]);
     }
-    let remote = module.folder.remote_folders().map(Arc::from);
-    module.calls().iter().filter_map(|call| call.folder.clone()).chain(remote).collect()
+    called_folders(module).chain(module.folder.remote_folders()).map(Arc::from).collect()
 }
 
 impl Store {
@@ -151,6 +161,11 @@ impl Workspace {
     /// The folders that are called or installed, and not set yet.
     pub fn missing_folders(&self) -> Vec<PathBuf> {
         self.0.missing.iter().map(|dir| dir.to_path_buf()).collect()
+    }
+
+    /// The folders of the local modules that the one in `dir` calls.
+    pub fn called_folders(&self, dir: &Path) -> impl Iterator<Item = &Path> {
+        self.module(dir).into_iter().flat_map(|module| called_folders(module))
     }
 
     pub fn lacks_folders(&self) -> bool {
