@@ -72,20 +72,19 @@ impl Project {
         if !is_config_file(name_of(&path)) {
             return self.redeploy(&path);
         }
-        let called = self.called_folders(folder_of(&path));
-        let names_workspaces =
-            self.deployments.has_workspaces(folder_of(&path)) || file.text().contains("[terraform.workspace]");
-        if self.workspace.file(file.path()).is_some() {
-            let dir = folder_of(file.path()).to_owned();
+        let dir = folder_of(&path);
+        let called = self.called_folders(dir);
+        if self.workspace.file(&path).is_some() {
             self.workspace.set_file(file);
-            self.link_fetched(&dir);
+            self.link_fetched(dir);
         } else {
-            self.install(folder_of(file.path()));
+            self.install(dir);
         }
-        if called != self.called_folders(folder_of(&path)) {
+        if called != self.called_folders(dir) {
             self.complete.clear();
         }
-        if names_workspaces || self.deployments.units.extend(folder_of(&path)) {
+        let may_gain_workspaces = || !self.workspace.is_called(dir) && self.workspace.is_indexed_by_workspace(dir);
+        if self.deployments.has_workspaces(dir) || self.deployments.units.extend(dir) || may_gain_workspaces() {
             self.redeploy(&path);
         }
     }

@@ -113,6 +113,24 @@ fn an_edit_in_a_module_is_followed_into_its_callers() {
 }
 
 #[test]
+fn workspaces_that_are_typed_count_as_if_they_were_saved() {
+    let values = "locals {\n  env      = terraform.workspace\n  releases = { dev = \"v1\", prod = \"v2\" }\n}\n";
+    let files = [("main.tf", CHAIN), ("values.tf", values)];
+    for value in ["lookup(local.releases, terraform.workspace)", "local.releases[local.env]"] {
+        let mut typed = in_repository(&files, json!({}));
+        typed.hints("main.tf");
+        typed.replace("main.tf", "\"v1\"", value);
+        let mut saved = Editor::launch(&files);
+        commit(&saved);
+        saved.disk.write("main.tf", typed.text("main.tf"));
+        saved.initialize(json!({ "capabilities": {}, "rootUri": saved.uri("") }));
+        saved.open("main.tf");
+        let [typed, saved] = [typed, saved].map(|mut editor| strings(&editor.hints("main.tf"), "label"));
+        assert!(typed == saved && !saved.is_empty(), "{value}: {typed:?} against {saved:?}");
+    }
+}
+
+#[test]
 fn the_revision_can_be_chosen_and_the_comparison_switched_off() {
     let mut editor = in_repository(&[("main.tf", CHAIN)], json!({}));
     editor.replace("main.tf", "v1", "v2");

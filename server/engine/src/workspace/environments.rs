@@ -40,6 +40,11 @@ impl Workspace {
         names
     }
 
+    /// Whether [`Self::workspaces`] has any map to read.
+    pub fn is_indexed_by_workspace(&self, dir: &Path) -> bool {
+        self.module(dir).is_some_and(|module| !indexed_by_workspace(module).is_empty())
+    }
+
     /// A folder with no resource and no module call only stores files for others.
     pub fn manages_objects(&self, dir: &Path) -> bool {
         self.module(dir).is_some_and(|it| it.decls().any(|decl| matches!(decl.kind(), Kind::Resource | Kind::Call)))
