@@ -82,7 +82,7 @@ fn a_caller_is_found_however_its_source_is_written() {
         assert_eq!(project.findings("modules/role"), ["modules/role/main.tf:2 warning cbd-name-collision"], "{source}");
         project.run("check app --diff").exits(1);
         project
-            .write("other/main.tf", &format!("{values}module \"role\" {{\n  source = {source}\n  path = \"/\"\n}}\n"));
+            .write("other/main.tf", format!("{values}module \"role\" {{\n  source = {source}\n  path = \"/\"\n}}\n"));
         project.run("check app --diff").exits(0);
     }
 }
