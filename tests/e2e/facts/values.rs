@@ -48,6 +48,10 @@ fn an_azure_region_has_two_spellings() {
 fn a_google_name_may_stand_for_its_self_link() {
     let [same, other] = ["net", "other"].map(|name| format!("network = \"«net|projects/p/global/networks/{name}»\""));
     expect("google_compute_subnetwork", &[(&same, "replace?"), (&other, "replace")]);
+    let link = |version: &str, project: &str| {
+        format!("network = \"https://www.googleapis.com/compute/{version}/projects/{project}/global/networks/net\"")
+    };
+    expect("google_compute_subnetwork", &[(&link("«v1|beta»", "p"), "replace?"), (&link("v1", "«p|q»"), "replace")]);
     expect("google_storage_bucket", &[("location = \"«eu|EU»\"", "replace?")]);
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::conditions;
 use crate::eval::{Difference, Pending, Shape, Value};
-use crate::providers::{Forces, Member, Object as Schema, ResourceType, Type};
+use crate::providers::{Forces, Member, Object as Schema, ResourceType, Sameness, Type};
 use crate::values::{default_of, is_exact};
 
 /// The number of digits that the plugin SDK puts after a prefix.
@@ -132,7 +132,8 @@ impl Diff<'_> {
             return;
         } else if (old.is_null() || new.is_null()) && (is_computed || (can_default && !is_exact)) && !is_settled {
             Some("the provider's own value for it may be the same")
-        } else if self.facts.is_some_and(|facts| facts.provider() == "google") && may_name_same_object(old, new) {
+        } else if self.facts.is_some_and(|facts| facts.equates(path, Sameness::Link)) && may_name_same_object(old, new)
+        {
             Some("the provider may take both for the same object")
         } else {
             (!is_exact && is_same_json(old, new)).then_some("it is the same JSON, which the provider may notice")
@@ -165,10 +166,9 @@ impl Diff<'_> {
         conditions::forced(self.facts?, path, old, new, self.configs)
     }
 
-    /// The `null` and `random` providers take new entries that are null without a replacement.
+    /// The difference that is left where the provider takes new entries that are null without a replacement.
     fn without_null_entries(&self, path: &str, old: &Value, new: &Value) -> Option<Difference> {
-        let is_lenient = matches!((self.facts?.provider(), path), ("null", "triggers") | ("random", "keepers"));
-        if !is_lenient || old.is_unknown() || new.is_unknown() {
+        if !self.facts?.equates(path, Sameness::NullEntries) || old.is_unknown() || new.is_unknown() {
             return None;
         }
         let [old, mut new] = [old, new].map(|map| map.fields().cloned().unwrap_or_default());
@@ -254,9 +254,12 @@ fn unmatched_blocks(member: &Member, old: &Value, new: &Value) -> (Vec<Value>, V
     (blocks(old, new), blocks(new, old))
 }
 
-/// Google's provider takes a name for its self link, and a location in any case.
+/// Whether one is a Google self link that ends in the other, or they differ only in case or before `projects/`.
 fn may_name_same_object(old: &Value, new: &Value) -> bool {
-    let is_link_to = |link: &str, name: &str| link.contains("projects/") && link.ends_with(&format!("/{name}"));
+    let is_link_to = |link: &str, other: &str| {
+        let name = &other[other.find("projects/").unwrap_or_default()..];
+        link.contains("projects/") && link.ends_with(&format!("/{name}"))
+    };
     let texts = old.as_str().zip(new.as_str());
     texts.is_some_and(|(old, new)| old.eq_ignore_ascii_case(new) || is_link_to(old, new) || is_link_to(new, old))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::eval::Value;
-use crate::providers::ResourceType;
+use crate::providers::{ResourceType, Sameness};
 
 /// `new` with the old value of each top-level argument that is only spelt differently, or that the provider keeps while
 /// the block leaves it out. An argument that `is_inherited` from the provider's configuration is left out too.
@@ -20,8 +20,7 @@ pub(super) fn keep_overlooked(
     for name in BTreeSet::from_iter(before.keys().chain(after.keys())) {
         let (was, is) = (before.get(name), after.get(name));
         let Some(observed) = facts.observed(name).filter(|_| was != is) else { continue };
-        // Azure takes "West Europe" for "westeurope".
-        let is_region = facts.provider() == "azurerm" && name == "location";
+        let is_region = facts.equates(name, Sameness::Region);
         let plain = |value: Option<&Value>| {
             let text = value?.as_str()?;
             if is_region {

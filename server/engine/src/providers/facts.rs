@@ -71,6 +71,18 @@ words!(
     } else Hyphens
 );
 
+words!(
+    /// A way in which a provider takes two values for one.
+    Sameness {
+        /// Case and spaces do not count: "West Europe" is "westeurope".
+        Region = "region",
+        /// A name may stand for its self link, or for itself in another case.
+        Link = "link",
+        /// A new entry of a map that is null replaces nothing.
+        NullEntries = "null-entries",
+    }
+);
+
 tables! {
     /// A row that names a block is about adding or removing it; its arguments have their own rows.
     ForceNew in "force_new" {
@@ -150,5 +162,11 @@ tables! {
     DefaultValue in "defaults" {
         argument: String,
         value: Box<str>,
+    }
+
+    Equivalent in "equivalents" {
+        /// Nothing for every argument.
+        argument: Option<String>,
+        form: Sameness,
     }
 }

@@ -16,7 +16,7 @@ mod tests;
 
 pub use built_in::provider_versions;
 pub use catalog::Catalog;
-pub(crate) use facts::Forces;
+pub(crate) use facts::{Forces, Sameness};
 pub(crate) use resource::{ResourceType, namespace_and_name, provider_of};
 pub(crate) use schema::{Member, Object, Type};
 pub(crate) use stored::Kind as TypeKind;

@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 use smol_str::SmolStr;
 
 use super::facts::{
-    Coverage, DefaultValue, EffectiveIgnore, Evidence, ForceNew, ForceWhen, Forces, Shift, TypeCoverage,
+    Coverage, DefaultValue, EffectiveIgnore, Equivalent, Evidence, ForceNew, ForceWhen, Forces, Sameness, Shift,
+    TypeCoverage,
 };
 use super::rows::Rows;
 use super::schema::Object;
@@ -249,6 +250,12 @@ impl ResourceType {
     /// Whether ignoring this top-level attribute has an effect even where the schema calls it only computed.
     pub(crate) fn is_effective_ignore(&self, attribute: &str) -> bool {
         self.rows::<EffectiveIgnore>().iter().any(|row| row.attribute == attribute)
+    }
+
+    /// Whether the provider takes two values of an argument for one in this way.
+    pub(crate) fn equates(&self, path: &str, form: Sameness) -> bool {
+        let is_for_path = |row: &Equivalent| row.argument.as_ref().is_none_or(|argument| argument == path);
+        self.rows::<Equivalent>().iter().any(|row| row.form == form && is_for_path(row))
     }
 
     /// An argument's default as Terraform would convert it to a string: `true`, `2048`, `P224`.
