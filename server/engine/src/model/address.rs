@@ -90,11 +90,12 @@ impl Address {
     /// What a reference names, and the steps that go on from there.
     pub fn of_path<'a>(root: &SmolStr, steps: &'a [Step]) -> Option<(Self, &'a [Step])> {
         let (Borrowed { kind, type_name, name }, used) = Borrowed::of_path(root, steps)?;
-        Some((Self::new(kind, type_name, name), &steps[used..]))
+        Some((Self::new(kind, type_name.unwrap_or_default(), name), &steps[used..]))
     }
 
     pub(super) fn borrowed(&self) -> Borrowed<'_> {
-        Borrowed { kind: self.kind, type_name: &self.type_name, name: &self.name }
+        let type_name = (self.kind.has_type() || self.kind == Kind::Provider).then_some(&*self.type_name);
+        Borrowed { kind: self.kind, type_name, name: &self.name }
     }
 
     pub fn of_reference(reference: Reference<'_>) -> Option<(Self, &[Step])> {
@@ -112,7 +113,8 @@ impl Address {
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub(super) struct Borrowed<'a> {
     kind: Kind,
-    type_name: &'a str,
+    /// Not an empty string where the kind has none: that points at no memory, which makes `memcmp` very slow.
+    type_name: Option<&'a str>,
     name: &'a str,
 }
 
@@ -124,18 +126,18 @@ impl<'a> Borrowed<'a> {
             Step::Attribute(name) => Some(name.as_str()),
             _ => None,
         };
-        let typed = |kind| Some((Self { kind, type_name: name(0)?, name: name(1)? }, 2));
+        let typed = |kind| Some((Self { kind, type_name: Some(name(0)?), name: name(1)? }, 2));
         let named = |kind, type_name| Some((Self { kind, type_name, name: name(0)? }, 1));
         match root {
-            "var" => named(Kind::Variable, ""),
-            "local" => named(Kind::Local, ""),
-            "module" => named(Kind::Call, ""),
+            "var" => named(Kind::Variable, None),
+            "local" => named(Kind::Local, None),
+            "module" => named(Kind::Call, None),
             "data" => typed(Kind::Data),
             "resource" => typed(Kind::Resource),
             "ephemeral" => typed(Kind::Ephemeral),
             "action" => typed(Kind::Action),
             "count" | "each" | "path" | "self" | "terraform" | "tofu" => None,
-            _ => named(Kind::Resource, root),
+            _ => named(Kind::Resource, Some(root)),
         }
     }
 }
