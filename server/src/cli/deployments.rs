@@ -57,7 +57,7 @@ struct Listed {
 impl Listed {
     fn new(deployment: &Deployment, project: &Project, report: &mut Report<'_>, cwd: &Path) -> Self {
         let mut problem = |location: &Location, what: &str| {
-            report.remember(project, location);
+            report.remember(project, [location]);
             let place = report.place(location);
             format!("{}:{}: {what}", place.file, place.line)
         };

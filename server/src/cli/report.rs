@@ -6,7 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
 use lifecycle_engine::{Edit, Finding, Location, SourceFile, Span};
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::project::paths::{folder_of, relative};
@@ -37,30 +38,26 @@ impl<'a> Report<'a> {
     }
 
     pub(super) fn add(&mut self, project: &Project, findings: Vec<Finding>) {
-        for finding in &findings {
-            let related = finding.related.iter().map(|related| &related.location);
-            let edited = finding.fixes.iter().flat_map(|fix| &fix.edits).map(|edit| &edit.location);
-            related
-                .chain(edited.clone())
-                .chain([&finding.location])
-                .for_each(|location| self.remember(project, location));
-            for line in edited.flat_map(|location| self.lines_of(location)).collect::<Vec<_>>() {
-                self.remember(project, &line);
-            }
-        }
+        let edited = || findings.iter().flat_map(|it| &it.fixes).flat_map(|fix| &fix.edits).map(|edit| &edit.location);
+        let related = findings.iter().flat_map(|it| &it.related).map(|related| &related.location);
+        self.remember(project, related.chain(edited()).chain(findings.iter().map(|finding| &finding.location)));
+        let lines: Vec<_> = edited().flat_map(|location| self.lines_of(location)).collect();
+        self.remember(project, &lines);
         self.findings.extend(findings);
         self.findings.sort_by(|a, b| a.location.cmp(&b.location));
     }
 
-    /// Keeps the text of a location's file. The other methods take only locations whose file is kept.
-    pub(super) fn remember(&mut self, project: &Project, location: &Location) {
-        let path = &location.path;
-        let new = || File { name: relative(path, self.cwd), source: None, lines: OnceLock::new() };
-        let file = self.files.entry(path.clone()).or_insert_with(new);
-        file.source = file.source.take().or_else(|| project.file(path));
-        if file.source.is_some() {
-            self.quotable.entry(location.clone()).or_insert_with(|| project.may_quote(location));
+    /// Keeps the text of each location's file. The other methods take only locations whose file is kept.
+    pub(super) fn remember<'l>(&mut self, project: &Project, locations: impl IntoIterator<Item = &'l Location>) {
+        let mut unjudged = FxHashSet::default();
+        for location in locations {
+            let path = &location.path;
+            let new = || File { name: relative(path, self.cwd), source: None, lines: OnceLock::new() };
+            let file = self.files.entry(path.clone()).or_insert_with(new);
+            file.source = file.source.take().or_else(|| project.file(path));
+            unjudged.extend((file.source.is_some() && !self.quotable.contains_key(location)).then_some(location));
         }
+        self.quotable.par_extend(unjudged.into_par_iter().map(|it| (it.clone(), project.may_quote(it))));
     }
 
     pub(super) fn has_text(&self, location: &Location) -> bool {

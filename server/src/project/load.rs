@@ -136,7 +136,7 @@ impl Project {
         let inputs = self.deployments.take_stale(source);
         let stale = self.folders.iter().filter(|(_, contents)| contents.stamps.are_stale(source));
         let stale: Vec<_> = stale.map(|(dir, _)| dir.clone()).collect();
-        let settings_changed = self.stamps.are_stale(source) || self.pins.stamps.are_stale(source);
+        let settings_changed = self.stamps.are_stale(source) || self.pins.are_stale(source);
         if settings_changed {
             self.reload_settings();
         }
@@ -225,16 +225,20 @@ impl Project {
     }
 
     fn install_all(&mut self, dirs: impl IntoIterator<Item: AsRef<Path> + Send>) {
-        let folders: Vec<_> = dirs.into_iter().filter_map(|dir| Some((self.assemble(dir.as_ref())?, dir))).collect();
+        let dirs = Vec::from_iter(dirs);
+        let mut modules: Vec<_> = dirs.iter().map(AsRef::as_ref).collect();
+        modules.retain(|&dir| self.has_files(dir) || self.overlays.contains_key(dir));
+        self.pins.learn(&*self.tree.source, &modules, &self.tree.boundary.top);
+        let index = |dir: &Path| Some(self.assemble(dir)?.indexed(dir));
         let indexed: Vec<_> =
-            folders.into_par_iter().map(|(folder, dir)| (folder.indexed(dir.as_ref()), dir)).collect();
+            dirs.into_par_iter().with_max_len(1).filter_map(|dir| Some((index(dir.as_ref())?, dir))).collect();
         for (folder, dir) in indexed {
             self.workspace.set_folder(folder);
             self.link_fetched(dir.as_ref());
         }
     }
 
-    fn assemble(&mut self, dir: &Path) -> Option<Folder> {
+    fn assemble(&self, dir: &Path) -> Option<Folder> {
         let contents = self.folders.get(dir)?;
         let mut folder = contents.folder.clone();
         folder.is_extended = self.deployments.units.extend(dir);
@@ -260,11 +264,11 @@ impl Project {
         Some(folder)
     }
 
-    fn settings(&mut self, dir: &Path, files: &[SourceFile]) -> Settings {
+    fn settings(&self, dir: &Path, files: &[SourceFile]) -> Settings {
         let paths = || files.iter().map(|file| &**file.path());
         let dialect = self.overrides.dialect.or_else(|| paths().find_map(|file| self.config.dialect(file)));
         let version = self.overrides.version.or_else(|| paths().find_map(|file| self.config.version(file)));
-        let mut tool = self.pins.complete(&*self.tree.source, dir, &self.tree.boundary.top, (dialect, version));
+        let mut tool = self.pins.complete(dir, (dialect, version));
         let is_tofu = |file: &Path| [".tofu", ".tofu.json"].iter().any(|end| file.to_string_lossy().ends_with(end));
         if dialect.is_none() && tool.0 == Some(Dialect::Terraform) && paths().any(is_tofu) {
             // The module's own files show that OpenTofu runs it too.

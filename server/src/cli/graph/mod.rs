@@ -38,7 +38,7 @@ pub(super) fn run(args: &GraphArgs) -> anyhow::Result<Status> {
         resources = focus(resources, address)?;
     }
     let mut report = Report::new(&cwd);
-    resources.iter().for_each(|resource| report.remember(&project, &resource.location));
+    report.remember(&project, resources.iter().map(|resource| &resource.location));
     terminal::print(&match args.format {
         GraphFormat::Text => text(&resources),
         GraphFormat::Json => json(&resources, &report),

@@ -78,9 +78,9 @@ impl<'a> Outlook<'a> {
 
     /// A location lies in the project, or in a file that was deleted.
     fn remember(&mut self, location: &Location, [project, base]: [&Project; 2]) {
-        self.report.remember(project, location);
+        self.report.remember(project, [location]);
         if !self.report.has_text(location) {
-            self.report.remember(base, location);
+            self.report.remember(base, [location]);
             self.deleted.insert(location.path.clone());
         }
     }
