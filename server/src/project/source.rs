@@ -1,10 +1,12 @@
 //! The one seam through which a project reads files, so that a git revision can stand in for the disk.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::sync::Arc;
+use std::time::Duration;
 
 /// What a name in a folder is, without following a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,11 +57,8 @@ pub(crate) enum Stamp {
     Absent,
     /// Written so recently that another write could get the same time.
     Fresh,
-    Settled {
-        modified: Option<SystemTime>,
-        len: u64,
-        read_only: bool,
-    },
+    /// With a digest of its time of writing, its length and whether it is read-only.
+    Settled(u64),
 }
 
 impl Stamp {
@@ -71,17 +70,21 @@ impl Stamp {
         if modified.and_then(|time| time.elapsed().ok()).is_some_and(|age| age < Self::TICK) {
             return Self::Fresh;
         }
-        Self::Settled { modified, len: metadata.len(), read_only: metadata.permissions().readonly() }
+        let marks = (modified, metadata.len(), metadata.permissions().readonly());
+        Self::Settled(BuildHasherDefault::<DefaultHasher>::new().hash_one(marks))
     }
 }
 
-/// The paths that something was built from, as they were then.
+/// The paths that something was built from, as they were then. The server has one for every file of a project, so
+/// neighbours share their folder.
 #[derive(Clone, Default)]
-pub(super) struct Stamps(Vec<(Box<Path>, Stamp)>);
+pub(super) struct Stamps(Vec<(Arc<Path>, Box<OsStr>, Stamp)>);
 
 impl Stamps {
     pub(super) fn record(&mut self, path: &Path, stamp: Stamp) {
-        self.0.push((path.into(), stamp));
+        let (folder, name) = path.parent().zip(path.file_name()).unwrap_or((path, OsStr::new("")));
+        let shared = self.0.last().map(|(last, ..)| last).filter(|last| last.as_os_str() == folder.as_os_str());
+        self.0.push((shared.map_or_else(|| folder.into(), Arc::clone), name.into(), stamp));
     }
 
     pub(super) fn watch(&mut self, source: &dyn Source, path: &Path) {
@@ -99,7 +102,9 @@ impl Stamps {
     }
 
     pub(super) fn are_stale(&self, source: &dyn Source) -> bool {
-        self.0.iter().any(|(path, stamp)| *stamp == Stamp::Fresh || *stamp != source.stamp(path))
+        self.0
+            .iter()
+            .any(|(folder, name, stamp)| *stamp == Stamp::Fresh || *stamp != source.stamp(&folder.join(&**name)))
     }
 }
 
