@@ -10,7 +10,7 @@ use miniz_oxide::inflate::decompress_to_vec;
 use crate::stored::{Entry, FORMAT, Kind, Listing, Pack};
 
 /// A chunk is inflated from its start for one type, so this trades the file's size against the cost of a first lookup.
-const CHUNK_BYTES: usize = 12 * 1024;
+const CHUNK_BYTES: usize = 4 * 1024;
 const BEST_COMPRESSION: u8 = 10;
 
 #[derive(Debug, PartialEq)]
