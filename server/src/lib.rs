@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 /// Runs the program with the arguments of this process.
 pub fn run() -> ExitCode {
-    memory::for_any_run();
+    memory::refuse_huge_pages();
     // The main thread's stack is too small for the engine on some platforms.
     let spawned = std::thread::Builder::new()
         .stack_size(project::STACK_BYTES)

@@ -1,24 +1,15 @@
-//! Tunes the allocator. Huge pages make a command faster, and a server much larger.
+//! Tunes the allocator.
 
-/// Comes first, since reading the command line would already take huge pages.
-pub(crate) fn for_any_run() {
-    allow_huge_pages(false);
-}
-
-/// A command may read a whole project, and then ends.
-pub(crate) fn for_speed() {
-    allow_huge_pages(true);
+/// Huge pages make a server much larger. They speed up runs that follow each other, as in a benchmark, but a single run
+/// takes up to twice as long in a virtual machine that has given its free memory back.
+///
+/// Comes first, since reading the command line would already take some.
+pub(crate) fn refuse_huge_pages() {
+    #[cfg(target_os = "linux")]
+    rustix::thread::disable_transparent_huge_pages(true).unwrap_or_default();
 }
 
 /// A server stays for hours, and its threads take turns to need memory.
-pub(crate) fn for_size() {
+pub(crate) fn release_early() {
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
 }
-
-#[cfg(target_os = "linux")]
-fn allow_huge_pages(is_allowed: bool) {
-    rustix::thread::disable_transparent_huge_pages(!is_allowed).unwrap_or_default();
-}
-
-#[cfg(not(target_os = "linux"))]
-fn allow_huge_pages(_: bool) {}

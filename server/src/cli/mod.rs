@@ -37,9 +37,6 @@ enum Status {
 /// `serve` runs the language server.
 pub(crate) fn run(serve: fn() -> ExitCode) -> ExitCode {
     let cli = Cli::parse();
-    if !matches!(cli.command, None | Some(Command::Serve(_))) {
-        crate::memory::for_speed();
-    }
     let status = match cli.command {
         _ if cli.version => terminal::print(&version()).map(|()| Status::Passed),
         Some(Command::Serve(_)) => return serve(),

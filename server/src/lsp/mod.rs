@@ -34,7 +34,7 @@ use std::process::ExitCode;
 
 /// Speaks LSP on stdin and stdout until the editor ends it.
 pub(crate) fn serve() -> ExitCode {
-    crate::memory::for_size();
+    crate::memory::release_early();
     // Editors put the time on each line themselves.
     tracing_subscriber::fmt()
         .with_writer(std::io::stderr)
