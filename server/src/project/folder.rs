@@ -3,10 +3,11 @@
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use lifecycle_engine::{Folder, MAX_FILE_BYTES, SourceFile, automatic_order};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::boundary::Boundary;
 
@@ -49,6 +50,21 @@ pub(super) struct Contents {
 impl Contents {
     pub(super) fn bytes(&self) -> usize {
         self.folder.files.iter().map(|file| file.text().len()).sum()
+    }
+}
+
+/// The files of one round of reading, by name and length. Many are copied from root to root, and share one scan.
+#[derive(Default)]
+pub(super) struct Scanned(Mutex<FxHashMap<(OsString, usize), SourceFile>>);
+
+impl Scanned {
+    fn scan(&self, path: &Path, bytes: Vec<u8>, previous: Option<&SourceFile>) -> SourceFile {
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (path.file_name().unwrap_or_default().to_owned(), bytes.len());
+        let like = previous.or(lock().get(&key)).cloned();
+        let file = SourceFile::from_bytes_like(path, bytes, like.as_ref());
+        lock().insert(key, file.clone());
+        file
     }
 }
 
@@ -114,7 +130,7 @@ impl Tree {
     }
 
     /// Blocks that are the same as in `previous` are not parsed again.
-    pub(super) fn read_folder(&self, dir: &Path, previous: Option<&Contents>) -> Contents {
+    pub(super) fn read_folder(&self, dir: &Path, previous: Option<&Contents>, scanned: &Scanned) -> Contents {
         let mut contents = Contents::default();
         contents.stamps.watch(&*self.source, dir);
         contents.folder.downloaded = remote::downloads_around(dir).is_some();
@@ -127,7 +143,12 @@ impl Tree {
         match self.source.list(dir) {
             Ok(mut entries) => {
                 entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-                self.read_files(dir, &entries, previous, &mut contents);
+                let files = previous.map_or(&[][..], |previous| &previous.folder.files);
+                let scan = |path: &Path, bytes| {
+                    let old = files.binary_search_by(|file| (**file.path()).cmp(path)).ok().map(|at| &files[at]);
+                    scanned.scan(path, bytes, old)
+                };
+                self.read_files(dir, &entries, scan, &mut contents);
                 self.read_init_files(dir, &entries, &mut contents);
                 let mut names: Vec<_> =
                     entries.iter().filter_map(|(name, _)| automatic_order(name.to_str()?)).collect();
@@ -141,16 +162,16 @@ impl Tree {
         contents
     }
 
-    fn read_files(&self, dir: &Path, entries: &[(OsString, Kind)], previous: Option<&Contents>, into: &mut Contents) {
-        let parse = |path: &Path, bytes: Vec<u8>| {
-            let files = previous.map_or(&[][..], |previous| &previous.folder.files);
-            let old = files.binary_search_by(|file| (**file.path()).cmp(path)).ok().map(|at| &files[at]);
-            let edited = old.and_then(|old| Some(old.edited(str::from_utf8(&bytes).ok()?.to_owned())));
-            edited.unwrap_or_else(|| SourceFile::from_bytes(path, bytes))
-        };
+    fn read_files(
+        &self,
+        dir: &Path,
+        entries: &[(OsString, Kind)],
+        scan: impl Fn(&Path, Vec<u8>) -> SourceFile + Sync,
+        into: &mut Contents,
+    ) {
         let read = entries.par_iter().filter_map(|(name, kind)| {
             let (path, raw) = self.read_entry(dir, name, *kind)?;
-            let file = raw.map(|raw| (parse(&path, raw.bytes), raw.stamp, raw.target));
+            let file = raw.map(|raw| (scan(&path, raw.bytes), raw.stamp, raw.target));
             Some((path, file))
         });
         for (path, file) in read.collect::<Vec<_>>() {

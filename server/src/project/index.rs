@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::deployments::Layout;
 use super::discover::discover;
-use super::folder::Tree;
+use super::folder::{Scanned, Tree};
 use super::mentions::is_worth_parsing;
 use super::patterns::Patterns;
 use super::source::{Disk, Stamps};
@@ -129,7 +129,8 @@ impl Scan {
             scan.stamps.record(&path, raw.stamp);
         }
         if computes_source {
-            scan.called.extend(tree.read_folder(dir, None).folder.indexed(dir).called_folders().map(Path::to_owned));
+            let folder = tree.read_folder(dir, None, &Scanned::default()).folder;
+            scan.called.extend(folder.indexed(dir).called_folders().map(Path::to_owned));
         }
         scan
     }

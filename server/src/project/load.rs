@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::config::Level;
 use super::deployments::name_of;
+use super::folder::Scanned;
 use super::index::{CallIndex, closure};
 use super::paths::folder_of;
 use super::pins::Pins;
@@ -188,8 +189,10 @@ impl Project {
     }
 
     fn read_batch(&mut self, mut dirs: Vec<PathBuf>, progress: Progress<'_>) {
+        let scanned = Scanned::default();
         let read = map_folders(&dirs, progress, |dir| {
-            (dir.to_owned(), Arc::new(self.tree.read_folder(dir, self.folders.get(dir).map(|contents| &**contents))))
+            let previous = self.folders.get(dir).map(|contents| &**contents);
+            (dir.to_owned(), Arc::new(self.tree.read_folder(dir, previous, &scanned)))
         });
         let (mut targets, mut real_folders) = (Vec::new(), Vec::new());
         for (dir, contents) in read {

@@ -61,15 +61,20 @@ pub(crate) struct Digests {
 impl SourceFile {
     /// Scans `text`. The name selects the syntax, and for JSON which properties are blocks.
     pub fn new(path: &Path, text: String) -> Self {
-        Self::from_content(Content::scan(path.into(), text, &Previous { text: "", chunks: &[] }))
+        Self::from_content(Content::scan(path.into(), text, &Previous::default()))
     }
 
     /// Scans what a file holds. There is no need to read more than one byte past [`MAX_FILE_BYTES`].
     pub fn from_bytes(path: &Path, bytes: Vec<u8>) -> Self {
+        Self::from_bytes_like(path, bytes, None)
+    }
+
+    /// The same. The blocks that it has in common with `like`, a file of the same name, are not scanned again.
+    pub fn from_bytes_like(path: &Path, bytes: Vec<u8>, like: Option<&Self>) -> Self {
         Self::from_content(match bytes.len() > MAX_FILE_BYTES {
             true => Content::too_large(path.into()),
             false => match String::from_utf8(bytes) {
-                Ok(text) => return Self::new(path, text),
+                Ok(text) => Content::scan(path.into(), text, &like.map(Self::as_previous).unwrap_or_default()),
                 Err(error) => Content::not_utf8(path.into(), &error),
             },
         })
@@ -77,9 +82,11 @@ impl SourceFile {
 
     /// The same file with new text. Only the top-level blocks that differ are scanned again.
     pub fn edited(&self, text: String) -> Self {
-        let old = &self.content;
-        let previous = Previous { text: &old.text, chunks: if old.lossy { &[] } else { &old.chunks } };
-        Self { content: Arc::new(Content::scan(old.path.clone(), text, &previous)), linked: self.linked }
+        Self { content: Arc::new(Content::scan(self.path().clone(), text, &self.as_previous())), linked: self.linked }
+    }
+
+    fn as_previous(&self) -> Previous<'_> {
+        Previous { text: self.text(), chunks: if self.content.lossy { &[] } else { &self.content.chunks } }
     }
 
     /// Marks the file as a symbolic link, which other modules may share.
@@ -250,11 +257,13 @@ impl Content {
             && tokens::comments(&text).map(|span| count(&text[span.range()])).sum::<usize>() == count(&text);
         let first = error.utf8_error().valid_up_to() - (saved.len() - text.len());
         let span = Span::new(first, first + char::REPLACEMENT_CHARACTER.len_utf8());
-        let chunk =
-            Chunk { faults: vec![Fault { span, problem: Problem::NotUtf8 { only_in_comments } }], ..Chunk::default() };
+        let chunk = Chunk {
+            faults: [Fault { span, problem: Problem::NotUtf8 { only_in_comments } }].into(),
+            ..Chunk::default()
+        };
         let mut chunks = vec![Placed { start: 0, chunk: Arc::new(chunk) }];
         if only_in_comments {
-            chunks.extend(split::split(&text, &Previous { text: "", chunks: &[] }));
+            chunks.extend(split::split(&text, &Previous::default()));
         }
         Self::with_chunks(path, text, chunks, true)
     }

@@ -35,7 +35,7 @@ pub(super) fn split(name: &str, text: &str, has_mark: bool) -> Vec<Placed> {
     }
     let items = json::read(text).and_then(|root| reader.file(&root)).map_err(|fault| reader.faults.push(*fault));
     let items = items.into_iter().flatten().map(|item| Chunk { item: Some(item), ..Chunk::default() });
-    let faults = (!reader.faults.is_empty()).then(|| Chunk { faults: reader.faults, ..Chunk::default() });
+    let faults = (!reader.faults.is_empty()).then(|| Chunk { faults: reader.faults.into(), ..Chunk::default() });
     items.chain(faults).map(|chunk| Placed { start: 0, chunk: Arc::new(chunk) }).collect()
 }
 

@@ -39,7 +39,8 @@ pub(super) struct Placed {
     pub chunk: Arc<Chunk>,
 }
 
-/// The previous version of a file.
+/// The previous version of a file, or a copy of it.
+#[derive(Default)]
 pub(super) struct Previous<'a> {
     pub text: &'a str,
     pub chunks: &'a [Placed],
@@ -93,14 +94,14 @@ fn common_length<'a>(pairs: impl Iterator<Item = (&'a [u8], &'a [u8])>, within: 
 
 /// Text that is passed over, with the reason.
 pub(super) fn unread(problem: Problem, len: usize) -> Chunk {
-    Chunk { item: None, faults: vec![Fault { span: Span::at(0), problem }], len, reach: len }
+    Chunk { item: None, faults: [Fault { span: Span::at(0), problem }].into(), len, reach: len }
 }
 
 /// Reads the chunk at the start of `text`, which is not empty.
 fn scan(text: &str) -> Chunk {
     if text.starts_with("/*") {
         let fault = Fault { span: Span::new(0, 2), problem: Problem::Unclosed("comment") };
-        return Chunk { item: None, faults: vec![fault], len: text.len(), reach: text.len() };
+        return Chunk { item: None, faults: [fault].into(), len: text.len(), reach: text.len() };
     }
     // An argument, as in a variable file, may be as large as its file.
     let mut header = Cursor::new(text, 0);
@@ -112,7 +113,7 @@ fn scan(text: &str) -> Chunk {
     let result = strict.line();
     let read = strict.cursor.at;
     match result {
-        Ok(item) if read <= limit => Chunk { item, faults: Vec::new(), len: read, reach: read + 2 },
+        Ok(item) if read <= limit => Chunk { item, faults: Box::default(), len: read, reach: read + 2 },
         Err(fault) if read <= limit || strict.first_header.is_some() => {
             let from = strict.first_header.map_or(usize::MAX, |line| line - 1).min(fault.span.start as usize);
             let cut = next_header(window, from);
@@ -135,7 +136,7 @@ fn recover(text: &str) -> Chunk {
         scanner.faults.truncate(MAX_FAULTS);
         // What follows a line that is no item would only give more faults of the same origin.
         let len = if item.is_some() { scanner.cursor.at } else { text.len() };
-        Chunk { item, faults: scanner.faults, len, reach: 0 }
+        Chunk { item, faults: scanner.faults.into(), len, reach: 0 }
     };
     let unclosed = |fault: &Fault| fault.problem == Problem::Unclosed("block");
     let chunk = attempt(Recovery::SkipItem);
@@ -148,7 +149,7 @@ fn too_large(text: &str, len: usize, reach: usize) -> Chunk {
     let item = BodyScanner::new(header, Recovery::SkipItem).line().ok().flatten();
     let item = item.filter(|item| matches!(item, RawItem::Block(_)));
     let span = item.as_ref().map_or(Span::at(0), |item| item.name().span);
-    Chunk { item, faults: vec![Fault { span, problem: Problem::BlockTooLarge }], len, reach }
+    Chunk { item, faults: [Fault { span, problem: Problem::BlockTooLarge }].into(), len, reach }
 }
 
 fn line_end(text: &str, from: usize) -> usize {

@@ -15,7 +15,7 @@ use super::fault::{Fault, Problem};
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Chunk {
     pub item: Option<RawItem>,
-    pub faults: Vec<Fault>,
+    pub faults: Box<[Fault]>,
     pub len: usize,
     /// How many bytes the scanner read to get this result. More than `len` when it had to recover.
     pub reach: usize,

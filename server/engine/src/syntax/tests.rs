@@ -367,3 +367,14 @@ fn an_edit_scans_only_the_block_that_it_touched() {
         before.chunks().iter().zip(after.chunks()).map(|(old, new)| Arc::ptr_eq(&old.chunk, &new.chunk)).collect();
     assert_eq!(kept, [true, false, true]);
 }
+
+#[test]
+fn a_copy_shares_its_scan_and_keeps_its_own_places() {
+    let text = "a {\n  x = 1\n}\n";
+    let first = SourceFile::new(Path::new("/one/main.tf"), text.into());
+    let copy = SourceFile::from_bytes_like(Path::new("/two/main.tf"), text.into(), Some(&first));
+    assert!(Arc::ptr_eq(&first.chunks()[0].chunk, &copy.chunks()[0].chunk));
+    let [own, copied] = [&first, &copy].map(|file| file.blocks().next().unwrap());
+    assert!(own.attr("x") != copied.attr("x") && Item::Block(own) != Item::Block(copied));
+    assert_eq!(&*copied.header().path, Path::new("/two/main.tf"));
+}

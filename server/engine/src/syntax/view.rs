@@ -125,7 +125,7 @@ impl PartialEq for Item<'_> {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Attr(a), Self::Attr(b)) => a == b,
-            (Self::Block(a), Self::Block(b)) => std::ptr::eq(a.raw, b.raw),
+            (Self::Block(a), Self::Block(b)) => std::ptr::eq(a.raw, b.raw) && a.file.path() == b.file.path(),
             _ => false,
         }
     }
@@ -222,7 +222,8 @@ impl<'a> Block<'a> {
 
 impl PartialEq for Attr<'_> {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.raw, other.raw)
+        // Copies of a file share their blocks.
+        std::ptr::eq(self.raw, other.raw) && self.file.path() == other.file.path()
     }
 }
 
