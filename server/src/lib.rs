@@ -2,7 +2,6 @@
 
 mod cli;
 mod lsp;
-mod memory;
 pub mod probe;
 mod project;
 
@@ -10,7 +9,6 @@ use std::process::ExitCode;
 
 /// Runs the program with the arguments of this process.
 pub fn run() -> ExitCode {
-    memory::refuse_huge_pages();
     // The main thread's stack is too small for the engine on some platforms.
     let spawned = std::thread::Builder::new()
         .stack_size(project::STACK_BYTES)

@@ -20,7 +20,7 @@ const ENGINE: &[&[&str]] = &[
     &["workspace"],
     &["testing"],
 ];
-const SERVER: &[&[&str]] = &[&["memory", "probe"], &["project"], &["cli", "lsp"]];
+const SERVER: &[&[&str]] = &[&["probe"], &["project"], &["cli", "lsp"]];
 
 /// The top-level modules that code names through `crate::`, or by climbing out of its own with `super::`.
 fn named(code: &str, depth: usize) -> Vec<String> {

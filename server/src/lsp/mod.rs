@@ -34,7 +34,8 @@ use std::process::ExitCode;
 
 /// Speaks LSP on stdin and stdout until the editor ends it.
 pub(crate) fn serve() -> ExitCode {
-    crate::memory::release_early();
+    // A server stays for hours, and its threads take turns to need memory.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     // Editors put the time on each line themselves.
     tracing_subscriber::fmt()
         .with_writer(std::io::stderr)
