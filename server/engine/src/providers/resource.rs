@@ -224,17 +224,18 @@ impl ResourceType {
 
     /// False for a top-level argument or block in which no change forces replacement, as far as is known.
     pub(crate) fn may_force(&self, name: &str) -> bool {
-        let rows = self.force_new[self.force_new.partition_point(|row| row.attribute.as_str() < name)..].iter();
-        rows.take_while(|row| row.attribute.starts_with(name))
-            .any(|row| matches!(row.forces, Forces::Always | Forces::Conditional))
+        self.forcing_with_prefix(name).next().is_some()
     }
 
     /// The rows below a dotted path, or all if it is empty, that say `Always` or `Conditional`.
     pub(crate) fn forcing_inside(&self, path: &str) -> impl Iterator<Item = &ForceNew> {
-        let parent = if path.is_empty() { String::new() } else { [path, "."].concat() };
-        let rows = self.force_new[self.force_new.partition_point(|row| row.attribute < parent)..].iter();
-        let inside = rows.take_while(move |row| row.attribute.starts_with(&parent));
-        inside.filter(|row| matches!(row.forces, Forces::Always | Forces::Conditional))
+        self.forcing_with_prefix(if path.is_empty() { String::new() } else { [path, "."].concat() })
+    }
+
+    fn forcing_with_prefix(&self, prefix: impl AsRef<str>) -> impl Iterator<Item = &ForceNew> {
+        let first = self.force_new.partition_point(|row| row.attribute.as_str() < prefix.as_ref());
+        let rows = self.force_new[first..].iter().take_while(move |row| row.attribute.starts_with(prefix.as_ref()));
+        rows.filter(|row| matches!(row.forces, Forces::Always | Forces::Conditional))
     }
 
     /// This type's rows in a table, weakest first: its provider's, its own, the user's.
